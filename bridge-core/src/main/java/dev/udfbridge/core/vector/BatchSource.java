@@ -1,0 +1,20 @@
+package dev.udfbridge.core.vector;
+
+import java.util.List;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.jspecify.annotations.Nullable;
+
+/** A stream of batches, pulled by one thread at a time. */
+public interface BatchSource extends AutoCloseable {
+  /** The columns of every batch. None is dictionary-encoded. */
+  List<Field> schema();
+
+  /** The next batch, which the caller closes, or null at the end. A batch may be empty. */
+  @Nullable Batch next();
+
+  /**
+   * Releases what this source holds, and the sources that it reads. A second close does nothing.
+   */
+  @Override
+  void close();
+}
