@@ -1,0 +1,150 @@
+package dev.udfbridge.pickle;
+
+import dev.udfbridge.core.value.CellWriter;
+import dev.udfbridge.core.value.Utf8;
+import dev.udfbridge.types.DataType;
+import dev.udfbridge.types.DataType.Simple;
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Moves unpickled values into one writer. It follows the declared type, which bounds its depth. */
+final class CellDecoder {
+  private final CellWriter out;
+  private final List<CellDecoder> children;
+
+  /** The kind of scalar that goes to the writer as it is. */
+  private final int usualKind;
+
+  /** What one value is taken to add to the vectors. A NULL struct fills all of its fields. */
+  private final long weight;
+
+  CellDecoder(CellWriter out) {
+    this.out = out;
+    children = out.children().stream().map(CellDecoder::new).toList();
+    usualKind = usualKind(out.type());
+    boolean struct = out.type() instanceof DataType.Struct;
+    weight = Long.BYTES + (struct ? children.stream().mapToLong(c -> c.weight).sum() : 0);
+  }
+
+  private static int usualKind(DataType type) {
+    if (!(type instanceof Simple simple)) {
+      return Frame.NO_SCALAR;
+    }
+    return switch (simple) {
+      case TINYINT, SMALLINT, INT, BIGINT, DATE, TIME, TIMESTAMP, TIMESTAMP_NTZ, INTERVAL ->
+          Frame.INTEGER;
+      case DOUBLE -> Frame.REAL;
+      case STRING -> Frame.TEXT;
+      case BINARY -> Frame.BYTES;
+      case BOOLEAN, FLOAT, VOID -> Frame.NO_SCALAR;
+    };
+  }
+
+  /** Adds each item of a list or set. */
+  void addItems(Py.Container items, Frame frame) {
+    for (Object item : items.items) {
+      frame.spend(1);
+      if (item instanceof Py.Run run) {
+        addRun(run, frame);
+      } else {
+        add(item, frame);
+      }
+    }
+  }
+
+  private void addRun(Py.Run run, Frame frame) {
+    frame.position = run.start();
+    frame.spend(weight * run.count());
+    try {
+      for (int left = run.count(); left > 0; left--) {
+        addScalar(frame.scalar(), frame);
+      }
+    } catch (IOException e) {
+      throw new IllegalStateException("A run that was read once cannot be read again", e);
+    }
+    frame.spend(frame.position - run.start());
+  }
+
+  private void addScalar(int kind, Frame frame) {
+    if (kind != usualKind) {
+      addValue(frame.box(kind), frame);
+    } else if (kind == Frame.INTEGER) {
+      out.addLong(frame.value);
+    } else if (kind == Frame.REAL) {
+      out.addDouble(Double.longBitsToDouble(frame.value));
+    } else {
+      out.addBytes(frame.data, frame.position - (int) frame.value, (int) frame.value);
+    }
+  }
+
+  void add(@Nullable Object value, Frame frame) {
+    frame.spend(weight);
+    addValue(value, frame);
+  }
+
+  private void addValue(@Nullable Object value, Frame frame) {
+    if (value == null) {
+      out.addNull();
+    } else if (value instanceof Py.Chars chars) {
+      addChars(chars, frame);
+    } else if (value instanceof Object[] tuple) {
+      addTuple(tuple, frame);
+    } else if (value instanceof Py.Container container) {
+      addContainer(container, frame);
+    } else if (value instanceof Py.Foreign) {
+      throw out.misfit(
+          value,
+          "Java reads only Python's plain values, of sizes that a type can hold. Convert it, as with int(), float() or tolist().");
+    } else {
+      // Rounding or printing a number that the memo repeats must not be free.
+      frame.spend(usualKind == Frame.TEXT || value instanceof BigDecimal ? Frame.OBJECT_BYTES : 0);
+      out.add(Coercions.toRaw(value, out));
+    }
+  }
+
+  private void addChars(Py.Chars chars, Frame frame) {
+    boolean fits = usualKind == Frame.BYTES || (usualKind == Frame.TEXT && chars.text());
+    if (!fits) {
+      throw out.wrongKind(chars);
+    } else if (usualKind == Frame.BYTES
+        && chars.text()
+        && !Utf8.isValid(chars.data(), chars.offset(), chars.length())) {
+      throw out.misfit(chars, "it holds a lone surrogate, which has no UTF-8. Encode it yourself.");
+    }
+    frame.spend(chars.length());
+    out.addBytes(chars.data(), chars.offset(), chars.length());
+  }
+
+  private void addTuple(@Nullable Object[] tuple, Frame frame) {
+    if (out.type() instanceof DataType.Struct) {
+      out.requireFields(tuple, tuple.length);
+      for (int i = 0; i < tuple.length; i++) {
+        children.get(i).addValue(tuple[i], frame);
+      }
+    } else if (out.type() instanceof DataType.ArrayOf) {
+      for (Object item : tuple) {
+        children.get(0).add(item, frame);
+      }
+    } else {
+      throw out.wrongKind(tuple);
+    }
+    out.endNested();
+  }
+
+  private void addContainer(Py.Container container, Frame frame) {
+    boolean dict = container.is("dict");
+    if (out.type() instanceof DataType.ArrayOf && !dict) {
+      children.get(0).addItems(container, frame);
+    } else if (out.type() instanceof DataType.MapOf && dict) {
+      frame.spend(Frame.OBJECT_BYTES * container.size);
+      for (int i = 0; i < container.items.size(); i++) {
+        children.get(i % 2).add(container.items.get(i), frame);
+      }
+    } else {
+      throw out.wrongKind(container);
+    }
+    out.endNested();
+  }
+}

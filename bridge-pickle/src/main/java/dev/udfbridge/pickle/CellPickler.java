@@ -1,0 +1,111 @@
+package dev.udfbridge.pickle;
+
+import dev.udfbridge.core.value.CellReader;
+import dev.udfbridge.types.DataType;
+import dev.udfbridge.types.DataType.Simple;
+import java.io.IOException;
+import java.util.List;
+import net.razorvine.pickle.Opcodes;
+
+/** Pickles the cells of one vector, without making Java objects of the common ones. */
+final class CellPickler {
+  private enum Form {
+    INTEGER,
+    REAL,
+    TEXT,
+    BYTES,
+    LIST,
+    DICT,
+    TUPLE,
+    BOXED
+  }
+
+  private final CellReader cells;
+  private final RawPickler pickler;
+  private final PickleOutput out;
+  private final Form form;
+  private final List<CellPickler> children;
+
+  CellPickler(CellReader cells, RawPickler pickler) {
+    this.cells = cells;
+    this.pickler = pickler;
+    out = pickler.output();
+    form = formOf(cells.type());
+    children = cells.children().stream().map(child -> new CellPickler(child, pickler)).toList();
+  }
+
+  private static Form formOf(DataType type) {
+    if (type instanceof Simple simple) {
+      return switch (simple) {
+        case TINYINT, SMALLINT, INT, BIGINT, DATE, TIME, TIMESTAMP, TIMESTAMP_NTZ, INTERVAL ->
+            Form.INTEGER;
+        case FLOAT, DOUBLE -> Form.REAL;
+        case STRING -> Form.TEXT;
+        case BINARY -> Form.BYTES;
+        case BOOLEAN, VOID -> Form.BOXED;
+      };
+    } else if (type instanceof DataType.ArrayOf) {
+      return Form.LIST;
+    } else if (type instanceof DataType.MapOf) {
+      return Form.DICT;
+    }
+    return type instanceof DataType.Struct ? Form.TUPLE : Form.BOXED;
+  }
+
+  void write(int index) throws IOException {
+    if (cells.isNull(index)) {
+      out.write(Opcodes.NONE);
+    } else if (form == Form.INTEGER) {
+      out.writeLong(cells.getLong(index));
+    } else if (form == Form.REAL) {
+      out.writeDouble(cells.getDouble(index));
+    } else if (form == Form.TEXT || form == Form.BYTES) {
+      writeBytes(index);
+    } else {
+      writeOther(index);
+    }
+  }
+
+  private void writeBytes(int index) {
+    if (!out.writeBytes(cells, index, form == Form.TEXT)) {
+      // The reader refuses broken text, and words the error.
+      throw new IllegalStateException("Broken text was read as " + cells.getValue(index));
+    }
+  }
+
+  private void writeOther(int index) throws IOException {
+    switch (form) {
+      case LIST -> writeList(index);
+      case DICT -> writeDict(index);
+      case TUPLE -> writeTuple(index);
+      default -> pickler.save(cells.getValue(index));
+    }
+  }
+
+  private void writeList(int index) throws IOException {
+    CellPickler elements = children.get(0);
+    out.write(Opcodes.MARK);
+    for (int i = cells.start(index), end = cells.end(index); i < end; i++) {
+      elements.write(i);
+    }
+    out.write(Opcodes.LIST);
+  }
+
+  private void writeDict(int index) throws IOException {
+    cells.keys(index).forEach(RawPickler::requireHashable);
+    out.write(Opcodes.MARK);
+    for (int i = cells.start(index), end = cells.end(index); i < end; i++) {
+      children.get(0).write(i);
+      children.get(1).write(i);
+    }
+    out.write(Opcodes.DICT);
+  }
+
+  private void writeTuple(int index) throws IOException {
+    out.write(Opcodes.MARK);
+    for (CellPickler field : children) {
+      field.write(index);
+    }
+    out.write(Opcodes.TUPLE);
+  }
+}
