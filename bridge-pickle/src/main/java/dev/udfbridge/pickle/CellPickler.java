@@ -92,7 +92,7 @@ final class CellPickler {
   }
 
   private void writeDict(int index) throws IOException {
-    cells.keys(index).forEach(RawPickler::requireHashable);
+    cells.keys(index).forEach(PythonKeys::requireHashable);
     out.write(Opcodes.MARK);
     for (int i = cells.start(index), end = cells.end(index); i < end; i++) {
       children.get(0).write(i);

@@ -83,7 +83,7 @@ final class RawPickler extends Pickler {
       throw misfit(value, "it holds a lone surrogate. Mend the text, or send bytes.");
     } else if (isRaw(value)) {
       if (value instanceof Map<?, ?> map) {
-        map.keySet().forEach(RawPickler::requireHashable);
+        PythonKeys.require(map.keySet());
       }
       super.save(value);
     } else {
@@ -144,18 +144,6 @@ final class RawPickler extends Pickler {
         || value instanceof PickledCall
         || value instanceof List
         || value instanceof Map;
-  }
-
-  /** Refuses a raw value that cannot be a key of a dict. */
-  static void requireHashable(@Nullable Object key) {
-    if (key instanceof List || key instanceof Map) {
-      throw new ValueException(
-          "A map's key holds an array or a map, which Python cannot hash. Send the map as an array of structs.");
-    } else if (key instanceof Object[] fields) {
-      for (Object field : fields) {
-        requireHashable(field);
-      }
-    }
   }
 
   private static ValueException misfit(@Nullable Object value, String reason) {
