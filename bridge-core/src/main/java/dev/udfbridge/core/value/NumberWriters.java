@@ -13,10 +13,7 @@ final class NumberWriters {
   private NumberWriters() {}
 
   private static boolean isSmallInteger(Object value) {
-    return value instanceof Long
-        || value instanceof Integer
-        || value instanceof Short
-        || value instanceof Byte
+    return ExactNumbers.isPrimitiveInteger(value)
         || (value instanceof BigInteger big && big.bitLength() < Long.SIZE);
   }
 
@@ -119,22 +116,15 @@ final class NumberWriters {
       if (value instanceof Double || value instanceof Float) {
         addDouble(((Number) value).doubleValue());
       } else if (isSmallInteger(value) || value instanceof BigInteger) {
-        double near = ((Number) value).doubleValue();
-        if (!isExact(value, width == Double.BYTES ? near : (float) near)) {
+        Class<?> box = width == Double.BYTES ? Double.class : Float.class;
+        Number real = ExactNumbers.convert((Number) value, box);
+        if (real == null) {
           throw misfit(value, "it would lose digits. Declare bigint or a decimal.");
         }
-        addDouble(near);
+        addDouble(real.doubleValue());
       } else {
         throw wrongKind(value);
       }
-    }
-
-    private static boolean isExact(Object integer, double near) {
-      if (integer instanceof BigInteger big) {
-        return Double.isFinite(near) && new BigDecimal(near).toBigInteger().equals(big);
-      }
-      // The cast to long saturates, so 2^63 would pass for Long.MAX_VALUE.
-      return near != 0x1p63 && (long) near == ((Number) integer).longValue();
     }
   }
 

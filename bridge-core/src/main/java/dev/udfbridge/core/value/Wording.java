@@ -42,7 +42,8 @@ public interface Wording {
     return count == 1 ? "1 item" : count + " items";
   }
 
-  private static String shorten(CharSequence text) {
+  /** The start of a text, with what a terminal would not show escaped. */
+  static String shorten(CharSequence text) {
     int limit = 60;
     StringBuilder shown = new StringBuilder();
     int[] points = text.codePoints().limit(limit + 1L).toArray();
