@@ -1,7 +1,25 @@
 """Decorators and types for Python functions that UDF Bridge runs, with PySpark's signatures."""
 
-from udfbridge.types import Row
+from udfbridge._decorators import (
+    ArrowUDFType,
+    PandasUDFType,
+    arrow_udf,
+    arrow_udtf,
+    pandas_udf,
+    udf,
+    udtf,
+)
+from udfbridge._row import Row
 
 __version__ = "0.1.0"
 
-__all__ = ["Row"]
+__all__ = [
+    "ArrowUDFType",
+    "PandasUDFType",
+    "Row",
+    "arrow_udf",
+    "arrow_udtf",
+    "pandas_udf",
+    "udf",
+    "udtf",
+]
