@@ -1,0 +1,111 @@
+"""From canonical Arrow arrays to lists, a column at a time."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from itertools import pairwise
+from typing import Any
+
+import pyarrow as pa
+
+from udfbridge import types
+from udfbridge._values.arrow_types import NUMBER_CODES
+from udfbridge._values.misfit import Misfit, blame_owner, convert_rows
+from udfbridge._values.row_arguments import argument_dict
+
+Reader = Callable[[pa.Array], list[Any]]
+
+_STORAGE = {
+    "b": pa.int8(),
+    "h": pa.int16(),
+    "i": pa.int32(),
+    "q": pa.int64(),
+    "f": pa.float32(),
+    "d": pa.float64(),
+}
+
+
+def list_reader(dtype: types.DataType) -> Reader:
+    """From a canonical array to a fresh list of raw values."""
+    match dtype:
+        case types.ArrayType():
+            return array_reader(list_reader(dtype.elementType))
+        case types.MapType():
+            return map_reader(list_reader(dtype.keyType), list_reader(dtype.valueType))
+        case types.StructType():
+            return struct_reader([list_reader(field.dataType) for field in dtype])
+    if code := NUMBER_CODES.get(type(dtype)):
+        return lambda array: _read_numbers(array, code)
+    return _to_list
+
+
+def array_reader(read_elements: Callable[[pa.Array], Any]) -> Reader:
+    """Each cell is a slice of what ``read_elements`` makes of all the elements."""
+
+    def read(array: pa.Array) -> list[Any]:
+        offsets, elements = _elements(array)
+        try:
+            values = read_elements(elements)
+        except Misfit as misfit:
+            blame_owner(misfit, offsets)
+            raise
+        return _with_nulls(array, [values[start:stop] for start, stop in pairwise(offsets)])
+
+    return read
+
+
+def map_reader(read_keys: Reader, read_values: Reader) -> Reader:
+    keys_of = array_reader(lambda entries: read_keys(entries.field(0)))
+    values_of = array_reader(lambda entries: read_values(entries.field(1)))
+
+    def read(array: pa.Array) -> list[Any]:
+        cells = zip(keys_of(array), values_of(array), strict=True)
+        entries = [None if cell[0] is None else cell for cell in cells]
+        return convert_rows(lambda cell: argument_dict(*cell), entries)
+
+    return read
+
+
+def struct_reader(fields: Sequence[Reader]) -> Reader:
+    def read(array: pa.Array) -> list[Any]:
+        # flatten, unlike field, hides whatever lies under a NULL struct.
+        columns = [field(child) for field, child in zip(fields, array.flatten(), strict=True)]
+        return _with_nulls(array, list(zip(*columns, strict=True)) or [()] * len(array))
+
+    return read
+
+
+def _to_list(array: pa.Array) -> list[Any]:
+    values: list[Any] = array.to_pylist()
+    return values
+
+
+def _read_numbers(array: pa.Array, code: str) -> list[Any]:
+    if array.null_count or not len(array):
+        return _to_list(array.view(_STORAGE[code]))
+    return _numbers(array, code, len(array))
+
+
+def _numbers(array: pa.Array, code: Any, count: int) -> list[Any]:
+    """The first ``count`` numbers in the array's second buffer: its values, or its offsets."""
+    width = _STORAGE[code].byte_width
+    data = memoryview(array.buffers()[1])[array.offset * width : (array.offset + count) * width]
+    return data.cast(code).tolist()
+
+
+def _elements(array: pa.Array) -> tuple[list[int], pa.Array]:
+    """The offsets of a list or map array, counted from 0, and the elements that they span."""
+    if not len(array):
+        return [0], array.values.slice(0, 0)
+    offsets = _numbers(array, "i", len(array) + 1)
+    first = offsets[0]
+    elements = array.values.slice(first, offsets[-1] - first)
+    return [offset - first for offset in offsets] if first else offsets, elements
+
+
+def _with_nulls(array: pa.Array, cells: list[Any]) -> list[Any]:
+    if not array.null_count:
+        return cells
+    bitmap = [None, array.buffers()[0]]
+    valid = pa.Array.from_buffers(pa.bool_(), len(array), bitmap, offset=array.offset).to_pylist()
+    return [cell if is_valid else None for cell, is_valid in zip(cells, valid, strict=True)]

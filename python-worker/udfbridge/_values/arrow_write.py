@@ -1,0 +1,163 @@
+"""From lists of raw values to canonical Arrow arrays.
+
+The buffers are laid out here because ``pyarrow.array`` imports pandas wherever it is installed,
+which would cost every worker of a row function 60 MiB and a third of a second.
+"""
+
+from __future__ import annotations
+
+import struct
+from collections.abc import Callable, Iterable, Sequence
+from decimal import Context, Decimal
+from itertools import accumulate, chain
+from typing import Any
+
+import pyarrow as pa
+
+from udfbridge import types
+from udfbridge._values.arrow_types import NUMBER_CODES, arrow_type, too_large
+from udfbridge._values.misfit import Misfit, blame_owner, convert_rows
+from udfbridge._values.results import result_converter
+from udfbridge._values.session import Session
+
+Writer = Callable[[list[Any]], pa.Array]
+
+# Lays out values as the buffers after the validity bitmap, and the child arrays.
+# It raises TypeError or struct.error if it meets None.
+_Layout = Callable[[list[Any]], tuple[list[bytes], list[pa.Array] | None]]
+
+_BINARY_DIGITS = bytes.maketrans(b"\0\1", b"01")
+
+
+def list_writer(dtype: types.DataType, session: Session) -> Writer:
+    """From raw values to a canonical array.
+
+    An integer out of range, or text with a lone surrogate, is a Misfit with its row.
+    """
+    if isinstance(dtype, types.NullType):
+        return lambda values: pa.nulls(len(values))
+    kind = arrow_type(dtype, session)
+    layout, filler = _layout(dtype, session)
+
+    def build(values: list[Any], validity: pa.Buffer | None) -> pa.Array:
+        data, children = layout(values)
+        buffers = [validity, *map(pa.py_buffer, data)]
+        return pa.Array.from_buffers(kind, len(values), buffers, children=children)
+
+    def write(values: list[Any]) -> pa.Array:
+        try:
+            return build(values, None)
+        except (TypeError, struct.error, UnicodeEncodeError):
+            pass  # Nearly always a NULL. Looking for one first would double the cost without.
+        filled, validity = _fill_nulls(values, filler)
+        try:
+            return build(filled, validity)
+        except (struct.error, UnicodeEncodeError):
+            convert_rows(result_converter(dtype, session), values)
+            raise
+
+    return write
+
+
+def _fill_nulls(values: list[Any], filler: Any) -> tuple[list[Any], pa.Buffer]:
+    filled = values.copy()
+    valid = bytearray(b"\1") * len(values)
+    for row in [row for row, value in enumerate(values) if value is None]:
+        filled[row] = filler
+        valid[row] = 0
+    return filled, pa.py_buffer(_bitmap(valid))
+
+
+def _bitmap(flags: bytes | bytearray) -> bytes:
+    digits = flags.translate(_BINARY_DIGITS)[::-1]
+    return int(digits or b"0", 2).to_bytes((len(flags) + 7) // 8, "little")
+
+
+def _layout(dtype: types.DataType, session: Session) -> tuple[_Layout, Any]:
+    """The type's layout, and the value that lies under its NULLs."""
+    match dtype:
+        case types.BooleanType():
+            return lambda values: ([_bitmap(bytes(values))], None), False
+        case types.StringType():
+            return _text_layout, ""
+        case types.BinaryType():
+            return _binary_layout, b""
+        case types.DecimalType():
+            return _decimal_layout(dtype), Decimal(0)
+        case types.ArrayType():
+            write = list_writer(dtype.elementType, session)
+            return _list_layout(lambda cells: write(list(chain.from_iterable(cells)))), ()
+        case types.MapType():
+            return _list_layout(_entry_writer(dtype, session)), {}
+        case types.StructType():
+            return _struct_layout(dtype, session), (None,) * len(dtype)
+    code = NUMBER_CODES[type(dtype)]
+    return lambda values: ([_pack(code, values)], None), 0
+
+
+def _pack(code: str, numbers: Sequence[Any]) -> bytes:
+    return struct.Struct(f"={len(numbers)}{code}").pack(*numbers)
+
+
+def _offsets(cells: Iterable[Any]) -> list[int]:
+    offsets = list(accumulate(map(len, cells), initial=0))
+    if offsets[-1] >= 2**31:
+        raise too_large()
+    return offsets
+
+
+def _binary_layout(values: list[bytes]) -> tuple[list[bytes], None]:
+    return [_pack("i", _offsets(values)), b"".join(values)], None
+
+
+def _text_layout(values: list[str]) -> tuple[list[bytes], None]:
+    text = "".join(values)
+    if not text.isascii():
+        return _binary_layout(list(map(str.encode, values)))
+    return [_pack("i", _offsets(values)), text.encode()], None
+
+
+def _decimal_layout(dtype: types.DecimalType) -> _Layout:
+    shift, scale = Context(dtype.precision).scaleb, Decimal(dtype.scale)
+
+    def layout(values: list[Decimal]) -> tuple[list[bytes], None]:
+        cells = [int(shift(value, scale)).to_bytes(16, "little", signed=True) for value in values]
+        return [b"".join(cells)], None
+
+    return layout
+
+
+def _list_layout(write_elements: Writer) -> _Layout:
+    def layout(cells: list[Any]) -> tuple[list[bytes], list[pa.Array]]:
+        offsets = _offsets(cells)
+        try:
+            return [_pack("i", offsets)], [write_elements(cells)]
+        except Misfit as misfit:
+            blame_owner(misfit, offsets)
+            raise
+
+    return layout
+
+
+def _entry_writer(dtype: types.MapType, session: Session) -> Writer:
+    kind = arrow_type(dtype, session)
+    write_keys = list_writer(dtype.keyType, session)
+    write_values = list_writer(dtype.valueType, session)
+
+    def write(cells: list[dict[Any, Any]]) -> pa.Array:
+        keys = write_keys(list(chain.from_iterable(cells)))
+        values = write_values(list(chain.from_iterable(map(dict.values, cells))))
+        return pa.StructArray.from_arrays([keys, values], fields=[kind.key_field, kind.item_field])
+
+    return write
+
+
+def _struct_layout(dtype: types.StructType, session: Session) -> _Layout:
+    writers = [list_writer(field.dataType, session) for field in dtype]
+
+    def layout(rows: list[tuple[Any, ...]]) -> tuple[list[bytes], list[pa.Array]]:
+        if None in rows:
+            raise TypeError("A NULL has no fields.")
+        return [], [write([row[at] for row in rows]) for at, write in enumerate(writers)]
+
+    return layout

@@ -1,0 +1,49 @@
+"""Views between NumPy and Arrow memory, at a fraction of the cost of pyarrow's own calls."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+
+def numbers_of(array: pa.Array, dtype: Any) -> np.ndarray:
+    """A view, not to be written, of a fixed-width array. Under a NULL lies any number."""
+    if not len(array):
+        return np.empty(0, dtype)
+    return np.frombuffer(array.buffers()[1], dtype, array.offset + len(array))[array.offset :]
+
+
+def bits_of(array: pa.Array, buffer: int) -> np.ndarray:
+    """One of the array's bitmaps as booleans: 0 is validity, and 1 a boolean array's values."""
+    if not len(array):
+        return np.empty(0, np.bool_)
+    skipped, first = divmod(array.offset, 8)
+    packed = np.frombuffer(array.buffers()[buffer], np.uint8, offset=skipped)
+    return np.unpackbits(packed, count=first + len(array), bitorder="little")[first:].view(np.bool_)
+
+
+def nulls_of(array: pa.Array) -> np.ndarray | None:
+    """Where the array is NULL, or None if it is nowhere."""
+    return ~bits_of(array, 0) if array.null_count else None
+
+
+def filled(array: pa.Array, dtype: Any, nulls: np.ndarray | None) -> np.ndarray:
+    """``numbers_of`` with 0 under each NULL."""
+    values = numbers_of(array, dtype)
+    return values if nulls is None else np.where(nulls, values.dtype.type(0), values)
+
+
+def to_arrow(values: np.ndarray, kind: pa.DataType, nulls: np.ndarray | None = None) -> pa.Array:
+    """An array of ``kind``, which may be a view of ``values``."""
+    data = (
+        _packed(values) if values.dtype.kind == "b" else pa.py_buffer(np.ascontiguousarray(values))
+    )
+    null_count = 0 if nulls is None else np.count_nonzero(nulls)
+    validity = _packed(np.logical_not(nulls)) if null_count else None
+    return pa.Array.from_buffers(kind, len(values), [validity, data], null_count)
+
+
+def _packed(flags: np.ndarray) -> pa.Buffer:
+    return pa.py_buffer(np.packbits(flags, bitorder="little"))

@@ -1,0 +1,255 @@
+"""From Arrow arrays to the arrays inside the Series and frames that pandas functions get.
+
+An array is prepared once and then sliced. Each slice is a copy, with the dtype that its own rows
+call for.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from udfbridge import types
+from udfbridge._values.arrow_read import (
+    Reader,
+    array_reader,
+    list_reader,
+    map_reader,
+    struct_reader,
+)
+from udfbridge._values.arrow_types import NUMBER_CODES
+from udfbridge._values.container import Slicer
+from udfbridge._values.misfit import Misfit, convert_rows, type_text
+from udfbridge._values.numpy_arrow import bits_of, filled, nulls_of, numbers_of
+from udfbridge._values.pandas_internals import PANDAS_3, text_maker
+from udfbridge._values.row_arguments import arguments
+from udfbridge._values.rules import LARGEST_EXACT_FLOAT
+from udfbridge._values.session import Session
+from udfbridge._values.zone_table import zone_table
+
+Prepare = Callable[[pa.Array], Slicer]
+
+_UTC = Session("UTC", exact_pandas=False)
+_NAT = np.iinfo(np.int64).min
+_MOST_MICROS_IN_NANOS = np.iinfo(np.int64).max // 1000
+_NESTED = (types.ArrayType, types.MapType, types.StructType)
+_TEMPORAL = (types.TimestampType, types.TimestampNTZType, types.DayTimeIntervalType)
+_NUMERIC = (types.IntegralType, types.FloatType, types.DoubleType, types.BooleanType)
+
+
+def value_slicer(dtype: types.DataType, session: Session) -> Prepare:
+    """From a canonical array to a slicer of NumPy or pandas arrays."""
+    exact = session.exact_pandas
+    match dtype:
+        case types.FloatType() | types.DoubleType():
+            return partial(_floats, _numpy_type(dtype))
+        case types.IntegralType():
+            return partial(_nullable if exact else _integers, _numpy_type(dtype))
+        case types.BooleanType():
+            return partial(_nullable if exact else _objects_if_null, _numpy_type(dtype))
+        case types.StringType() if PANDAS_3:
+            return partial(_texts, text_maker())
+        case types.TimestampType() | types.TimestampNTZType():
+            return partial(_timestamps, isinstance(dtype, types.TimestampType), session)
+        case types.DayTimeIntervalType():
+            return partial(_intervals, exact or PANDAS_3)
+    read = _cell_reader(dtype, session)
+    if isinstance(dtype, _NESTED):
+        return partial(_mutable_cells, read)
+    return lambda array: _copier(_objects(read(array)))
+
+
+def key_reader(dtype: types.DataType, session: Session) -> Reader:
+    """To the values of a key column: NumPy scalars for numbers, and None for NULL."""
+    if not isinstance(dtype, _NUMERIC):
+        return _cell_reader(dtype, session)
+    kind = _numpy_type(dtype)
+    return lambda array: _with_none(list(_numbers(kind, array)), nulls_of(array))
+
+
+def _numpy_type(dtype: types.DataType) -> np.dtype:
+    code = NUMBER_CODES.get(type(dtype), "?")
+    return np.dtype(np.dtype(code).name)  # By name, as "q" is an alias that pandas mistrusts.
+
+
+def _numbers(kind: np.dtype, array: pa.Array) -> np.ndarray:
+    return bits_of(array, 1) if kind.kind == "b" else numbers_of(array, kind)
+
+
+def _objects(cells: Sequence[Any]) -> np.ndarray:
+    return np.fromiter(cells, object, len(cells))
+
+
+def _with_none(cells: Any, nulls: np.ndarray | None) -> Any:
+    if nulls is not None:
+        for row in np.flatnonzero(nulls).tolist():
+            cells[row] = None
+    return cells
+
+
+def _copier(values: Any) -> Slicer:
+    return lambda start, stop: values[start:stop].copy()
+
+
+def _either(flags: np.ndarray, flagged: Slicer, other: Slicer) -> Slicer:
+    """Takes a slice from ``flagged`` if any of its rows has its flag set."""
+    find = flags.tobytes().find
+    return lambda start, stop: (flagged if find(1, start, stop) >= 0 else other)(start, stop)
+
+
+def _floats(kind: np.dtype, array: pa.Array) -> Slicer:
+    values, nulls = numbers_of(array, kind), nulls_of(array)
+    return _copier(values if nulls is None else np.where(nulls, kind.type("nan"), values))
+
+
+def _integers(kind: np.dtype, array: pa.Array) -> Slicer:
+    nulls = nulls_of(array)
+    values = filled(array, kind, nulls)
+    if nulls is None:
+        return _copier(values)
+    with_nulls = _copier(np.where(nulls, np.float64("nan"), values.astype(np.float64)))
+    if kind.itemsize == 8:
+        is_large = (values > LARGEST_EXACT_FLOAT) | (values < -LARGEST_EXACT_FLOAT)
+        with_nulls = _either(is_large, _masked(values, nulls), with_nulls)
+    return _either(nulls, with_nulls, _copier(values))
+
+
+def _nullable(kind: np.dtype, array: pa.Array) -> Slicer:
+    nulls = nulls_of(array)
+    return _masked(
+        _numbers(kind, array), np.zeros(len(array), np.bool_) if nulls is None else nulls
+    )
+
+
+def _masked(values: np.ndarray, nulls: np.ndarray) -> Slicer:
+    make = pd.arrays.BooleanArray if values.dtype.kind == "b" else pd.arrays.IntegerArray
+    return lambda start, stop: make(values[start:stop].copy(), nulls[start:stop].copy())
+
+
+def _objects_if_null(kind: np.dtype, array: pa.Array) -> Slicer:
+    values, nulls = _numbers(kind, array), nulls_of(array)
+    if nulls is None:
+        return _copier(values)
+    return _either(nulls, _copier(np.where(nulls, None, values)), _copier(values))
+
+
+def _texts(make: Callable[[pa.ChunkedArray], Any], array: pa.Array) -> Slicer:
+    # Arrow memory is immutable: pandas replaces it when the function writes to the Series.
+    chunks = pa.chunked_array([array.cast(pa.large_string())])
+    return lambda start, stop: make(chunks.slice(start, stop - start))
+
+
+def _timestamps(has_zone: bool, session: Session, array: pa.Array) -> Slicer:
+    nulls = nulls_of(array)
+    micros = filled(array, np.int64, nulls)
+    table = zone_table(session if has_zone else _UTC)
+    wall = table.wall_times(micros)  # Also refuses the years that Python cannot hold.
+    if not session.exact_pandas:
+        return _nanos_if_they_fit("datetime64", wall, nulls)
+    values = _ticks("datetime64[us]", micros, nulls)
+    if has_zone:
+        values = pd.array(values).tz_localize("UTC").tz_convert(session.tzinfo())
+    return _copier(values)
+
+
+def _intervals(as_micros: bool, array: pa.Array) -> Slicer:
+    nulls = nulls_of(array)
+    micros = filled(array, np.int64, nulls)
+    if len(micros) and micros.min() == _NAT:
+        raise Misfit(
+            f"An interval argument is {_NAT} microseconds, which pandas would take for a missing"
+            " value. Filter such rows out, or use a row or pyarrow function.",
+            int(micros.argmin()),
+        )
+    if as_micros:
+        return _copier(_ticks("timedelta64[us]", micros, nulls))
+    return _nanos_if_they_fit("timedelta64", micros, nulls)
+
+
+def _ticks(kind: str, ticks: np.ndarray, nulls: np.ndarray | None) -> np.ndarray:
+    return (ticks if nulls is None else np.where(nulls, _NAT, ticks)).view(kind)
+
+
+def _nanos_if_they_fit(kind: str, micros: np.ndarray, nulls: np.ndarray | None) -> Slicer:
+    return _either(
+        np.abs(micros) > _MOST_MICROS_IN_NANOS,
+        _copier(_ticks(f"{kind}[us]", micros, nulls)),
+        _copier(_ticks(f"{kind}[ns]", micros * 1000, nulls)),
+    )
+
+
+def _mutable_cells(read: Reader, array: pa.Array) -> Slicer:
+    """Reads each slice anew, as overlapping slices must share no list, dict or array."""
+
+    def take(start: int, stop: int) -> np.ndarray:
+        try:
+            return _objects(read(array.slice(start, stop - start)))
+        except Misfit as misfit:
+            misfit.row = None if misfit.row is None else start + misfit.row
+            raise
+
+    return take
+
+
+def _cell_reader(dtype: types.DataType, session: Session) -> Reader:
+    """To the objects that stand in an object column, or inside a nested value."""
+    match dtype:
+        case types.ArrayType():
+            prepare = _element_slicer(dtype.elementType, session)
+            return array_reader(lambda elements: _Sliceable(prepare(elements)))
+        case types.MapType():
+            keys, values = (
+                _cell_reader(part, session) for part in (dtype.keyType, dtype.valueType)
+            )
+            return map_reader(keys, values)
+        case types.StructType():
+            return _dict_reader(dtype, session)
+    if isinstance(dtype, _TEMPORAL):
+        prepare_times = value_slicer(dtype, session)
+        return lambda array: _with_none(
+            list(pd.array(prepare_times(array)(0, len(array)))), nulls_of(array)
+        )
+    read, convert = list_reader(dtype), arguments(dtype, session)
+    return lambda array: convert(read(array))
+
+
+def _element_slicer(dtype: types.DataType, session: Session) -> Prepare:
+    """Each array cell is a NumPy array, whose dtype depends on its own elements alone."""
+    match dtype:
+        case types.FloatType() | types.DoubleType():
+            return partial(_floats, _numpy_type(dtype))
+        case types.IntegralType() | types.BooleanType():
+            return partial(_objects_if_null, _numpy_type(dtype))
+        case types.DayTimeIntervalType():
+            return partial(_intervals, session.exact_pandas)
+    read = _cell_reader(dtype, session)
+    return lambda array: _copier(_objects(read(array)))
+
+
+class _Sliceable:
+    def __init__(self, slicer: Slicer) -> None:
+        self._slicer = slicer
+
+    def __getitem__(self, rows: slice) -> Any:
+        return self._slicer(rows.start, rows.stop)
+
+
+def _dict_reader(dtype: types.StructType, session: Session) -> Reader:
+    names = dtype.fieldNames()
+    read = struct_reader([_cell_reader(field.dataType, session) for field in dtype])
+
+    def to_dict(values: tuple[Any, ...]) -> dict[str, Any]:
+        cell = dict(zip(names, values))  # noqa: B905 (equal by construction; strict is slow)
+        if len(cell) < len(names):
+            raise Misfit(
+                f"An argument holds {type_text(dtype)}, in which a field name repeats, so a dict"
+                " would lose a field. Rename the fields first."
+            )
+        return cell
+
+    return lambda array: convert_rows(to_dict, read(array))

@@ -1,0 +1,87 @@
+"""From raw values to the arguments of a row function."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+from udfbridge import types
+from udfbridge._values import clock
+from udfbridge._values.misfit import Convert, Misfit, convert_rows, show
+from udfbridge._values.session import Session
+
+
+def arguments(dtype: types.DataType, session: Session) -> Callable[[list[Any]], list[Any]]:
+    """From a column of raw values, which it takes over, to what a row function gets."""
+    convert = argument_converter(dtype, session)
+    return (lambda values: values) if convert is None else partial(convert_rows, convert)
+
+
+def argument_converter(dtype: types.DataType, session: Session) -> Convert | None:
+    """The conversion of one value that is not NULL, or None where the raw form serves."""
+    match dtype:
+        case types.DateType():
+            return clock.to_date
+        case types.TimeType():
+            return clock.to_time
+        case types.TimestampType():
+            return clock.wall_clock(session)
+        case types.TimestampNTZType():
+            return clock.to_datetime
+        case types.DayTimeIntervalType():
+            return clock.to_interval
+        case types.ArrayType():
+            element = argument_converter(dtype.elementType, session)
+            return element and partial(_each, element)
+        case types.MapType():
+            return _map_converter(dtype, session)
+        case types.StructType():
+            return _struct_converter(dtype, session)
+    return None
+
+
+def argument_dict(keys: Sequence[Any], values: Sequence[Any]) -> dict[Any, Any]:
+    """A map argument as a dict, or Misfit if a dict would lose an entry."""
+    try:
+        result = dict(zip(keys, values))  # noqa: B905 (equal by construction; strict is slow)
+    except TypeError:
+        raise Misfit(
+            f"A map argument has the keys {show(keys)}, which cannot be keys of a dict."
+            " Pass the map as an array of structs."
+        ) from None
+    if len(result) != len(keys):
+        raise Misfit(
+            f"A map argument has the keys {show(keys)}, of which some are equal in Python, so a"
+            " dict would lose entries. Pass the map as an array of structs."
+        )
+    return result
+
+
+def _each(convert: Convert | None, values: Any) -> list[Any]:
+    if convert is None:
+        return list(values)
+    return [None if value is None else convert(value) for value in values]
+
+
+def _map_converter(dtype: types.MapType, session: Session) -> Convert | None:
+    key = argument_converter(dtype.keyType, session)
+    value = argument_converter(dtype.valueType, session)
+    if key is None and value is None:
+        return None
+    return lambda raw: argument_dict(_each(key, raw), _each(value, raw.values()))
+
+
+def _struct_converter(dtype: types.StructType, session: Session) -> Convert:
+    make_row = types.row_factory(dtype.fieldNames())
+    converters = [argument_converter(field.dataType, session) for field in dtype]
+    changing = [(at, convert) for at, convert in enumerate(converters) if convert]
+
+    def convert_struct(raw: Sequence[Any]) -> types.Row:
+        values = list(raw)
+        for at, convert in changing:
+            if values[at] is not None:
+                values[at] = convert(values[at])
+        return make_row(values)
+
+    return convert_struct if changing else make_row
