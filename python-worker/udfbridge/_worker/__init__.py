@@ -1,0 +1,1 @@
+"""The worker: the Python end of Spark's worker protocol, with the extensions that Java asks for."""

@@ -1,0 +1,103 @@
+"""What the pickled commands call, in our worker and in the stock one."""
+
+import copy
+import importlib.util
+import inspect
+import json
+import os
+import sys
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from udfbridge import _loading, _values, types
+from udfbridge._worker.failure import explain_load_failure
+
+
+class Command(NamedTuple):
+    """A function ready to call with its columns alone, and its return type as Spark's JSON."""
+
+    function: Callable[..., Any]
+    returns: str
+
+
+def load(spec: Mapping[str, Any]) -> Command:
+    """`spec` has the function's `code`, its `returns`, its `constants` as (position or keyword,
+    value) pairs, and the number of `frames` that it takes if it may also take a key."""
+    function = bare = _loading.load(spec["code"]).function
+    if constants := spec["constants"]:
+        function = (_table_with if spec["table"] else _with)(function, constants)
+    if frames := spec["frames"]:
+        function = _exact_arity(function, frames + _takes_key(bare, frames, constants))
+    return Command(function, spec["returns"])
+
+
+def ask(question: str, code: Mapping[str, Any], mode: str | None) -> Command:
+    """A row function that answers, in JSON, what only Python knows about some code."""
+
+    def answer() -> str:
+        try:
+            if question == "list":
+                return json.dumps({"names": _loading.list_functions(code)})
+            description = _loading.describe(_loading.load(code), mode)
+        except _loading.LoadError as error:
+            return json.dumps({"error": explain_load_failure(error)})
+        found = [name for name in ("pandas", "pyarrow") if _is_installed(name)]
+        return json.dumps({**description, "packages": found})
+
+    return Command(answer, '"string"')
+
+
+def revive(type_json: str, raw: Any) -> Any:
+    """A constant, from its raw form to what a row function would get."""
+    session = _values.Session(os.environ.get("UDF_BRIDGE_TIME_ZONE", "UTC"), False)
+    return _values.arguments(types.from_json(type_json), session)([raw])[0]
+
+
+def _is_installed(name: str) -> bool:
+    return name in sys.modules or importlib.util.find_spec(name) is not None
+
+
+def _with(
+    function: Callable[..., Any], constants: Sequence[tuple[int | str, Any]], skip: int = 0
+) -> Callable[..., Any]:
+    # Arguments are the function's own, so each call gets its own copy of a list or a dict.
+    mutable = any(isinstance(value, list | dict | tuple) for _, value in constants)
+
+    def bound(*args: Any, **kwargs: Any) -> Any:
+        positional = list(args)
+        for place, value in copy.deepcopy(constants) if mutable else constants:
+            if isinstance(place, str):
+                kwargs[place] = value
+            else:
+                positional.insert(place + skip, value)
+        return function(*positional, **kwargs)
+
+    return bound
+
+
+def _table_with(table: Any, constants: Sequence[tuple[int | str, Any]]) -> Any:
+    return type(table.__name__, (table,), {"eval": _with(table.eval, constants, skip=1)})
+
+
+def _takes_key(function: Callable[..., Any], frames: int, constants: Sequence[Any]) -> bool:
+    """A spare parameter with a default is the function's own, unless the first is named key."""
+    bound = {place for place, _ in constants}
+    try:
+        parameters = inspect.signature(function).parameters.values()
+    except (TypeError, ValueError):
+        return False
+    free = [p for p in parameters if p.kind <= p.POSITIONAL_OR_KEYWORD and p.name not in bound]
+    free = free[: len(free) - sum(isinstance(place, int) for place, _ in constants)]
+    if len(free) <= frames:
+        return False
+    return free[frames].default is inspect.Parameter.empty or free[0].name in ("key", "keys")
+
+
+def _exact_arity(function: Callable[..., Any], count: int) -> Callable[..., Any]:
+    """Both workers count a group function's parameters to see whether it takes the key."""
+    forms: list[Callable[..., Any]] = [
+        lambda a: function(a),
+        lambda a, b: function(a, b),
+        lambda a, b, c: function(a, b, c),
+    ]
+    return forms[count - 1]

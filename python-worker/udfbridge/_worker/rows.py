@@ -1,0 +1,101 @@
+"""Row functions, on either serializer."""
+
+import pickle
+from collections.abc import Callable, Iterator, Sequence
+from itertools import repeat
+from operator import length_hint
+from typing import Any, Protocol
+
+from udfbridge import _values
+from udfbridge._worker.clock import DECODE, ENCODE, FUNCTION
+from udfbridge._worker.pieces import Pace
+from udfbridge._worker.task import Function, Task
+from udfbridge.types import ArrayType, BinaryType, DataType, MapType, StringType, StructType
+
+NESTED = (ArrayType, MapType, StructType)
+
+
+class RowSerializer(Protocol):
+    """Carries columns of raw values, as lists."""
+
+    def batches(self) -> Iterator[tuple[int, list[list[Any]]]]: ...
+
+    def start(self, types: Sequence[DataType], in_struct: bool) -> None: ...
+
+    def write(self, columns: Sequence[list[Any]]) -> int:
+        """Gives the number of bytes written."""
+
+    def finish(self) -> None: ...
+
+
+def run_rows(task: Task, serializer: RowSerializer) -> None:
+    returns = [function.returns for function in task.functions]
+    calls = [_RowCall(task, function) for function in task.functions]
+    unbounded = any(isinstance(dtype, (StringType, BinaryType, *NESTED)) for dtype in returns)
+    pace = Pace(1 << 31, cautious=unbounded)
+    serializer.start(returns, in_struct=False)
+    first = 0
+    for count, batch in serializer.batches():
+        start = 0
+        while start < count:
+            rows = min(pace.rows, count - start)
+            columns = batch if rows == count else [c[start : start + rows] for c in batch]
+            task.at_rows(first + start, rows)
+            for index, call in enumerate(calls):
+                task.switch_to(index)
+                columns.append(call.results(columns, rows))
+            task.clock.enter(ENCODE)
+            pace.wrote(rows, serializer.write(columns[-len(calls) :]))
+            start += rows
+        first += count
+    serializer.finish()
+
+
+def argument_reader(task: Task, function: Function) -> Callable[[Sequence[list[Any]]], list[Any]]:
+    """From the raw columns to the function's own argument columns."""
+    types = task.column_types
+    uses = [column for each in task.functions for column in each.columns]
+
+    def reader(column: int) -> Callable[[list[Any]], list[Any]]:
+        convert = _values.arguments(types[column], task.session)
+        shared = uses.count(column) > 1 or column >= len(task.inputs[0])
+        if shared and isinstance(types[column], NESTED):
+            return lambda values: convert(_deep_copy(values))
+        return convert
+
+    readers = [(column, reader(column)) for column in function.columns]
+    return lambda columns: [read(columns[column]) for column, read in readers]
+
+
+def _deep_copy(raw: list[Any]) -> list[Any]:
+    copy: list[Any] = pickle.loads(pickle.dumps(raw, 5))
+    return copy
+
+
+class _RowCall:
+    def __init__(self, task: Task, function: Function) -> None:
+        self._task = task
+        self._call = function.positional()
+        self._arguments = argument_reader(task, function)
+        self._plain = _values.plain_type(function.returns)
+        self._convert = _values.result_converter(function.returns, task.session)
+
+    def results(self, columns: Sequence[list[Any]], rows: int) -> list[Any]:
+        task, f, plain, convert = self._task, self._call, self._plain, self._convert
+        task.clock.enter(DECODE)
+        first, *others = self._arguments(columns) or [None]
+        cursor = iter(repeat((), rows) if first is None else first)
+        task.clock.enter(FUNCTION)
+        # Comprehensions, not map: they are faster, and a StopIteration in them is an error.
+        try:
+            if first is None:
+                return [convert(f()) for _ in cursor]
+            if not others:
+                return [r if type(r := f(x)) is plain or r is None else convert(r) for x in cursor]
+            every = zip(cursor, *others, strict=False)
+            return [r if type(r := f(*x)) is plain or r is None else convert(r) for x in every]
+        except BaseException as error:
+            task.at_rows(task.first_row + rows - length_hint(cursor) - 1, 1)
+            if isinstance(error, _values.Misfit):
+                error.row = None
+            raise

@@ -1,0 +1,93 @@
+"""Serves one task after another on a socket."""
+
+import json
+import mmap
+import socket
+import struct
+import time
+from contextlib import suppress
+from io import BufferedReader, FileIO
+from typing import Any
+
+from udfbridge import _standin
+from udfbridge._loading import LoadError
+from udfbridge._values import Misfit
+from udfbridge._worker import channel as wire
+from udfbridge._worker.channel import Cancelled, Channel, Disconnected
+from udfbridge._worker.evals import EVALS
+from udfbridge._worker.failure import explain_load_failure, user_traceback
+from udfbridge._worker.init import Init, parse_init
+from udfbridge._worker.task import Task
+
+_TRAILER = struct.Struct(">i6q3i")
+
+
+def serve(link: socket.socket, group_file: str) -> None:
+    _standin.install()
+    source = BufferedReader(FileIO(link.fileno(), closefd=False), 1 << 14)
+    group_mark = _map_counter(group_file)
+    with suppress(Disconnected, ConnectionError):
+        while _serve_task(Channel(source), group_mark):
+            pass
+
+
+def _map_counter(path: str) -> memoryview:
+    with open(path, "w+b") as file:
+        file.truncate(8)
+        return memoryview(mmap.mmap(file.fileno(), 8)).cast("q")
+
+
+def _serve_task(channel: Channel, group_mark: memoryview) -> bool:
+    """Runs one task, and says whether the socket is fit for another."""
+    if channel.read_int() != wire.INIT:
+        return False
+    began = time.time_ns() // 1_000_000
+    init = parse_init(channel.read(channel.read_int()))
+    group_mark[0] = 0
+    _run(init, channel, group_mark)
+    channel.flush()
+    if not channel.between_messages:
+        return False
+    channel.skip_input(EVALS[init.eval_type].pickled)
+    ended = time.time_ns() // 1_000_000
+    times = (began, began, ended, ended - began, 0, 0)
+    channel.write(_TRAILER.pack(wire.TRAILER, *times, wire.END_OF_DATA, 0, wire.END_OF_TASK))
+    channel.flush()
+    return True
+
+
+def _run(init: Init, channel: Channel, group_mark: memoryview) -> None:
+    try:
+        task = Task(init, channel, group_mark)
+        run = EVALS[init.eval_type].prepare(task)
+    except BaseException as error:
+        text = explain_load_failure(error) if isinstance(error, LoadError) else user_traceback(error)
+        _send_error(channel, text, {"kind": "setup"})
+        return
+    try:
+        channel.report(channel.position)  # Start-up is over.
+        run()
+        channel.report(wire.STOPPED)
+    except Cancelled:
+        pass
+    except Disconnected:
+        raise
+    except Misfit as misfit:
+        if misfit.row is not None and task.row_count:
+            task.at_rows(task.first_row + misfit.row, 1)
+        _send_error(channel, misfit.problem, {"kind": "value", **_place(task)})
+    except BaseException as error:
+        detail = {"kind": "raised", "type": type(error).__name__, **_place(task)}
+        _send_error(channel, user_traceback(error), detail)
+    finally:
+        task.leave()
+
+
+def _place(task: Task) -> dict[str, int]:
+    return {"function": task.blamed, "row": task.first_row, "rows": task.row_count}
+
+
+def _send_error(channel: Channel, text: str, detail: dict[str, Any]) -> None:
+    channel.write(wire.INT.pack(wire.ERROR))
+    channel.write_text(text)
+    channel.write_text(json.dumps(detail))
