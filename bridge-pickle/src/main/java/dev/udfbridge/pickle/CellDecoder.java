@@ -35,10 +35,11 @@ final class CellDecoder {
     return switch (simple) {
       case TINYINT, SMALLINT, INT, BIGINT, DATE, TIME, TIMESTAMP, TIMESTAMP_NTZ, INTERVAL ->
           Frame.INTEGER;
-      case DOUBLE -> Frame.REAL;
+      case BOOLEAN -> Frame.BOOLEAN;
+ case FLOAT, DOUBLE -> Frame.REAL;
       case STRING -> Frame.TEXT;
       case BINARY -> Frame.BYTES;
-      case BOOLEAN, FLOAT, VOID -> Frame.NO_SCALAR;
+      case VOID -> Frame.NO_SCALAR;
     };
   }
 
@@ -73,9 +74,21 @@ final class CellDecoder {
     } else if (kind == Frame.INTEGER) {
       out.addLong(frame.value);
     } else if (kind == Frame.REAL) {
-      out.addDouble(Double.longBitsToDouble(frame.value));
+      addReal(Double.longBitsToDouble(frame.value), frame);
+    } else if (kind == Frame.BOOLEAN) {
+      out.add(frame.value != 0);
     } else {
       out.addBytes(frame.data, frame.position - (int) frame.value, (int) frame.value);
+    }
+  }
+
+  private void addReal(double real, Frame frame) {
+    if (out.type() == Simple.DOUBLE) {
+      out.addDouble(real);
+    } else if (Float.isFinite((float) real)) {
+      out.addDouble((float) real);
+    } else {
+      addValue(real, frame);
     }
   }
 
@@ -99,7 +112,8 @@ final class CellDecoder {
           "Java reads only Python's plain values, of sizes that a type can hold. Convert it, as with int(), float() or tolist().");
     } else {
       // Rounding or printing a number that the memo repeats must not be free.
-      frame.spend(usualKind == Frame.TEXT || value instanceof BigDecimal ? Frame.OBJECT_BYTES : 0);
+      boolean slow = usualKind == Frame.TEXT || out.type() instanceof DataType.Decimal;
+      frame.spend(slow || value instanceof BigDecimal ? 2 * Frame.OBJECT_BYTES : 0);
       out.add(Coercions.toRaw(value, out));
     }
   }

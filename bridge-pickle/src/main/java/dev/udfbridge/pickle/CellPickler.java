@@ -10,6 +10,7 @@ import net.razorvine.pickle.Opcodes;
 /** Pickles the cells of one vector, without making Java objects of the common ones. */
 final class CellPickler {
   private enum Form {
+    BOOLEAN,
     INTEGER,
     REAL,
     TEXT,
@@ -42,7 +43,8 @@ final class CellPickler {
         case FLOAT, DOUBLE -> Form.REAL;
         case STRING -> Form.TEXT;
         case BINARY -> Form.BYTES;
-        case BOOLEAN, VOID -> Form.BOXED;
+        case BOOLEAN -> Form.BOOLEAN;
+ case VOID -> Form.BOXED;
       };
     } else if (type instanceof DataType.ArrayOf) {
       return Form.LIST;
@@ -75,6 +77,7 @@ final class CellPickler {
 
   private void writeOther(int index) throws IOException {
     switch (form) {
+      case BOOLEAN -> out.write(cells.getBoolean(index) ? Opcodes.NEWTRUE : Opcodes.NEWFALSE);
       case LIST -> writeList(index);
       case DICT -> writeDict(index);
       case TUPLE -> writeTuple(index);

@@ -106,6 +106,12 @@ final class Leaves {
         .orElse(null);
   }
 
+  /** Whether a class's values are this type's raw values. */
+  static boolean isRaw(Class<?> javaClass, DataType type) {
+    boolean plain = isNumber(javaClass) || javaClass == String.class || javaClass == Boolean.class;
+    return plain && javaClass == naturalClass(type);
+  }
+
   private static boolean isNumber(Class<?> javaClass) {
     return Number.class.isAssignableFrom(javaClass) && typeOf(javaClass) != null;
   }
