@@ -36,7 +36,7 @@ final class CellDecoder {
       case TINYINT, SMALLINT, INT, BIGINT, DATE, TIME, TIMESTAMP, TIMESTAMP_NTZ, INTERVAL ->
           Frame.INTEGER;
       case BOOLEAN -> Frame.BOOLEAN;
- case FLOAT, DOUBLE -> Frame.REAL;
+      case FLOAT, DOUBLE -> Frame.REAL;
       case STRING -> Frame.TEXT;
       case BINARY -> Frame.BYTES;
       case VOID -> Frame.NO_SCALAR;

@@ -44,7 +44,7 @@ final class CellPickler {
         case STRING -> Form.TEXT;
         case BINARY -> Form.BYTES;
         case BOOLEAN -> Form.BOOLEAN;
- case VOID -> Form.BOXED;
+        case VOID -> Form.BOXED;
       };
     } else if (type instanceof DataType.ArrayOf) {
       return Form.LIST;

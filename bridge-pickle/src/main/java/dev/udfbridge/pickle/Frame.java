@@ -80,7 +80,7 @@ final class Frame extends InputStream {
     int at = position;
     long argument = LittleEndian.getLong(data, at + 1);
     return switch (data[at] & 0xff) {
-      case Opcodes.BININT -> number(INTEGER, (int) argument, 5);
+      case Opcodes.BININT -> number(INTEGER, signedInt(argument), 5);
       case Opcodes.BININT2 -> number(INTEGER, argument & 0xffff, 3);
       case Opcodes.BININT1 -> number(INTEGER, argument & 0xff, 2);
       case Opcodes.BINFLOAT -> number(REAL, Long.reverseBytes(argument), 9);
@@ -95,15 +95,19 @@ final class Frame extends InputStream {
       case Opcodes.NEWTRUE -> number(BOOLEAN, 1, 1);
       case Opcodes.NEWFALSE -> number(BOOLEAN, 0, 1);
       case Opcodes.LONG1 -> integer((int) argument & 0xff);
-      case Opcodes.LONG4 -> bytes(BIG_INTEGER, (int) argument, 5);
-      case Opcodes.BINUNICODE -> bytes(TEXT, (int) argument, 5);
+      case Opcodes.LONG4 -> bytes(BIG_INTEGER, signedInt(argument), 5);
+      case Opcodes.BINUNICODE -> bytes(TEXT, signedInt(argument), 5);
       case Opcodes.BINUNICODE8 -> bytes(TEXT, argument, 9);
       case Opcodes.SHORT_BINBYTES -> bytes(BYTES, argument & 0xff, 2);
-      case Opcodes.BINBYTES -> bytes(BYTES, (int) argument, 5);
+      case Opcodes.BINBYTES -> bytes(BYTES, signedInt(argument), 5);
       case Opcodes.BINBYTES8, Opcodes.BYTEARRAY8 -> bytes(BYTES, argument, 9);
       case Opcodes.FRAME -> afterFraming();
       default -> NO_SCALAR;
     };
+  }
+
+  private static long signedInt(long bits) {
+    return bits << Integer.SIZE >> Integer.SIZE;
   }
 
   private int afterFraming() throws IOException {

@@ -34,7 +34,7 @@ final class Py {
   /** Neighbours in a list that are all scalars, left in the frame from {@code start} on. */
   record Run(int start, int count) {}
 
-  /** A class or function that the pickle names. It is never looked up. */
+  /** A class, function or singleton that the pickle names. It is never looked up. */
   record Global(String name) {}
 
   /** An object that fits no type. */
@@ -66,7 +66,7 @@ final class Py {
     } else if (value instanceof Foreign foreign) {
       return foreign.shown + " (" + foreign.type + ")";
     } else if (value instanceof Global global) {
-      return Wording.brief(global.name) + " (a class or function)";
+      return "the object " + Wording.shorten(global.name);
     } else if (value instanceof Container container) {
       long size = container.is("dict") ? container.size / 2 : container.size;
       return Wording.items(size) + " (" + container.type + ")";

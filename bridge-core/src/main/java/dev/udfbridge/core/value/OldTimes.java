@@ -1,5 +1,7 @@
 package dev.udfbridge.core.value;
 
+import static java.time.temporal.ChronoField.NANO_OF_SECOND;
+
 import dev.udfbridge.core.value.Leaf.Refusal;
 import java.sql.Time;
 import java.sql.Timestamp;
@@ -67,7 +69,8 @@ final class OldTimes {
 
   static Time sqlTime(long nanos) {
     LocalTime local = Times.localTime(nanos);
-    Time time = new Time(Time.valueOf(local).getTime() + local.getNano() / NANOS_PER_MILLI);
+    Time time =
+        new Time(Time.valueOf(local).getTime() + local.get(NANO_OF_SECOND) / NANOS_PER_MILLI);
     require(nanos(time) == nanos, "LocalTime");
     return time;
   }

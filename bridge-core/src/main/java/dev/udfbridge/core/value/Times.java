@@ -1,5 +1,7 @@
 package dev.udfbridge.core.value;
 
+import static java.time.temporal.ChronoField.NANO_OF_SECOND;
+
 import dev.udfbridge.core.value.Leaf.Refusal;
 import java.time.Duration;
 import java.time.Instant;
@@ -19,7 +21,7 @@ final class Times {
   }
 
   static long micros(LocalDateTime time) {
-    return micros(time.toEpochSecond(ZoneOffset.UTC), time.getNano());
+    return micros(time.toEpochSecond(ZoneOffset.UTC), time.get(NANO_OF_SECOND));
   }
 
   static long micros(Duration duration) {
@@ -40,7 +42,7 @@ final class Times {
   }
 
   static long nanos(LocalTime time) {
-    requireWholeMicros(time.getNano());
+    requireWholeMicros(time.get(NANO_OF_SECOND));
     return time.toNanoOfDay();
   }
 
