@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Sequence, Sized
 from typing import Any
 
 import pyarrow as pa
@@ -69,7 +69,9 @@ class ColumnWriter:
         return None
 
     def _values(self, column: Any) -> Sequence[Any]:
-        values = unwrap(column) if self.split(column) is None else None
+        # A tuple is most likely several columns, which must never be taken for rows.
+        is_column = self.split(column) is None and not isinstance(column, tuple)
+        values = unwrap(column) if is_column and isinstance(column, Sized) else None
         if type(values) is Named and hasattr(column, "iloc"):
             return values.values
         if type(values) is list:
@@ -102,7 +104,7 @@ class FrameWriter:
             for method, at in zip(methods, self._positions):  # noqa: B905 (strict is slow)
                 done.append(method(columns[at]))
         except Misfit as misfit:
-            misfit.problem = f"In column {self._names[len(done)]!r}: {misfit.problem}"
+            misfit.in_column(self._names[len(done)])
             raise
         return done
 

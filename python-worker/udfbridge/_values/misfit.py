@@ -30,6 +30,9 @@ class Misfit(Exception):
     def __str__(self) -> str:
         return self.problem
 
+    def in_column(self, name: str) -> None:
+        self.problem = f"Column {name!r}: {self.problem}"
+
 
 class Unfit(Exception):
     """A rule's refusal, which gathers its value, type and path on the way out to a Misfit."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import SupportsIndex
 
 from udfbridge._values.misfit import Unfit, show
 
@@ -10,12 +11,14 @@ from udfbridge._values.misfit import Unfit, show
 def match_names(found: Sequence[object], declared: Sequence[str], noun: str) -> list[int]:
     """The position in ``found`` of each declared name, with none missing and none left over.
 
-    Names match exactly, else ignoring case where only one does. Labels among which there is no
-    text, such as the numbers that pandas gives unnamed columns, match by position.
+    Names match exactly, else ignoring case where only one does. Whole numbers, which pandas gives
+    to unnamed columns, match by position unless they spell the declared names.
     """
     if list(found) == list(declared):
         return list(range(len(declared)))
-    if not any(isinstance(label, str) for label in found):
+    if all(isinstance(label, SupportsIndex) for label in found):
+        if sorted(texts := [str(label) for label in found]) == sorted(declared):
+            return match_names(texts, declared, noun)
         if len(found) != len(declared):
             raise Unfit(
                 f"it has {len(found)} unnamed {noun}s, not {len(declared)}."

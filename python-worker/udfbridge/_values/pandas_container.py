@@ -10,6 +10,7 @@ import pyarrow as pa
 from udfbridge._values.collectors import FrameCollector, ValueCollector
 from udfbridge._values.columns import column_result
 from udfbridge._values.container import Collector, Slicer
+from udfbridge._values.misfit import Misfit
 from udfbridge._values.pandas_arguments import key_reader, value_slicer
 from udfbridge._values.pandas_internals import FrameMaker, make_series
 from udfbridge._values.pandas_results import PandasColumnWriter
@@ -49,10 +50,17 @@ class PandasContainer:
         self, struct: StructType, whole: bool
     ) -> Callable[[Sequence[pa.Array], int], Slicer]:
         preparers = [value_slicer(field.dataType, self._session) for field in struct]
-        make_frame = FrameMaker(struct.fieldNames()).make
+        names = struct.fieldNames()
+        make_frame = FrameMaker(names).make
 
         def slicer(columns: Sequence[pa.Array], rows: int) -> Slicer:
-            parts = [prepare(array) for prepare, array in zip(preparers, columns, strict=True)]
+            parts: list[Slicer] = []
+            try:
+                for prepare, array in zip(preparers, columns, strict=True):
+                    parts.append(prepare(array))
+            except Misfit as misfit:
+                misfit.in_column(names[len(parts)])
+                raise
             return lambda start, stop: make_frame(
                 [part(start, stop) for part in parts], stop - start
             )

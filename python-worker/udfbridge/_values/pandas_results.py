@@ -129,12 +129,11 @@ def _from_numpy(values: np.ndarray, nulls: np.ndarray | None = None) -> pa.Array
 
 def _from_vectors(column: Any) -> pa.Array | None:
     """A list array from a matrix, or from cells that are all None or vectors of one dtype."""
-    if type(column) is np.ndarray and column.ndim == 2 and column.dtype != object:
+    dimensions = column.ndim if type(column) is np.ndarray else int(type(column) is list)
+    if dimensions == 2:
         rows, width = column.shape
         return _lists(column.ravel(), np.full(rows, width), None)
-    if type(column) is not list and not (type(column) is np.ndarray and column.shape[1:] == ()):
-        return None
-    vectors = [cell for cell in column if cell is not None] if np.iterable(column) else []
+    vectors = [cell for cell in column if cell is not None] if dimensions == 1 else []
     if {*map(type, vectors)} != {np.ndarray}:
         return None
     if {(vector.dtype, vector.ndim) for vector in vectors} != {(vectors[0].dtype, 1)}:

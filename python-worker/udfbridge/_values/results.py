@@ -12,7 +12,7 @@ from udfbridge._values.misfit import Convert, Unfit, convert_rows, show
 from udfbridge._values.names import match_names
 from udfbridge._values.rules import INTEGER_BITS, Rules, simple_rules
 from udfbridge._values.session import Session
-from udfbridge._values.unwrap import Attributes, Labelled, Named, unwrap
+from udfbridge._values.unwrap import Attributes, Labelled, Members, Named, unwrap
 
 _PLAIN: dict[type, type] = {
     **dict.fromkeys(INTEGER_BITS, int),
@@ -154,7 +154,7 @@ def _array_rules(element: Convert, all_raw: Callable[[Sequence[Any]], bool]) -> 
         return done
 
     return {
-        **dict.fromkeys((list, tuple, set), from_items),
+        **dict.fromkeys((list, tuple, Members), from_items),
         **dict.fromkeys((Named, Labelled), lambda named: from_items(named.values)),
     }
 
@@ -180,6 +180,7 @@ def _map_rules(key_of: Convert, value_of: Convert) -> Rules:
     return {
         dict: lambda value: from_pairs(value.items()),
         list: from_list,
+        Members: from_list,
         Named: lambda named: from_pairs(zip(named.names, named.values, strict=True)),
     }
 

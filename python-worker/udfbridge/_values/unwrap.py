@@ -7,12 +7,12 @@ from __future__ import annotations
 
 import dataclasses
 import sys
-from collections import deque
 from collections.abc import Mapping, Sequence, Set, ValuesView
 from datetime import date, datetime, time, timedelta, timezone
 from decimal import Decimal
 from functools import lru_cache
 from typing import Any, NamedTuple
+from uuid import UUID
 
 from udfbridge._values.clock import EPOCH, NANOS_PER_UNIT, FoldlessTime
 from udfbridge._values.misfit import Convert, Unfit
@@ -34,6 +34,10 @@ class Attributes(dict[str, Any]):
     """The attributes of a dataclass or other object."""
 
 
+class Members(list[Any]):
+    """The members of a set or of a dict's view, whose positions mean nothing to a struct."""
+
+
 def unwrap(value: Any) -> Any:
     """The plain value, one level deep; None if it stands for NULL; itself if there is none."""
     return _unwrapper(type(value))(value)  # type: ignore[arg-type]
@@ -41,18 +45,17 @@ def unwrap(value: Any) -> Any:
 
 @lru_cache(maxsize=512)
 def _unwrapper(kind: type) -> Convert:
-    for base in kind.__mro__:
-        if library := _LIBRARIES.get(base.__module__.partition(".")[0]):
-            return library(kind)
     if issubclass(kind, Row):
         return _row
     if issubclass(kind, tuple) and hasattr(kind, "_fields"):
         return lambda value: Labelled(value._fields, value)
+    for base in kind.__mro__:
+        library = _LIBRARIES.get(base.__module__.partition(".")[0])
+        if library and not issubclass(kind, (str, bytes)):  # NumPy would cut their trailing NULs.
+            return library(kind)
     for bases, plain in _BUILTINS:
         if issubclass(kind, bases):
             return plain
-    if kind.__module__ == "uuid" or kind.__module__ == "builtins":
-        return _itself
     return _dataclass if dataclasses.is_dataclass(kind) else _object
 
 
@@ -91,13 +94,14 @@ _BUILTINS: list[tuple[Any, Convert]] = [
     (str, str.__str__),
     ((bytes, bytearray, memoryview), lambda value: bytes(memoryview(value))),
     (Decimal, Decimal),
+    (UUID, lambda value: UUID(int=value.int)),
     (datetime, _datetime),
     (date, lambda value: date.fromordinal(value.toordinal())),
     (time, lambda value: datetime.combine(EPOCH, value).timetz()),
     (timedelta, timedelta.__pos__),
     (Mapping, dict),
-    (Set, set),
-    ((Sequence, ValuesView, deque), list),
+    (Set, Members),
+    ((Sequence, ValuesView), list),
 ]
 
 
@@ -175,8 +179,6 @@ def _from_pandas(kind: type) -> Convert:
         (pandas.Index, lambda value: _pandas_array(value.array)),
         (pandas.api.extensions.ExtensionArray, _pandas_array),
     ]
-    if issubclass(kind, tuple) and hasattr(kind, "_fields"):  # from itertuples
-        return lambda value: Labelled(value._fields, value)
     return next((plain for bases, plain in table if issubclass(kind, bases)), _itself)
 
 
