@@ -210,3 +210,14 @@ def test_pandas_and_row_functions_see_the_same_wall_time(zone):
     walls = arguments(dtype, session)(raw)
     assert series.to_numpy("datetime64[us]").tolist() == walls
     assert list(map(result_converter(dtype, session), walls)) == raw
+
+
+def test_a_column_in_chunks_gives_what_one_array_would():
+    for dtype, session, raw, array in cases(150, nan=False):
+        chunks = pa.chunked_array([array[:2], array[2:]])
+        column = PandasContainer(session).column(dtype)
+        found, due = (pd.DataFrame(column(data)) for data in (chunks, array))
+        assert list(found.dtypes) == list(due.dtypes), dtype
+        assert same(found.to_dict("list"), due.to_dict("list")), dtype
+        table = PyarrowContainer(session).frame(struct_of(x=dtype), True)([chunks], len(raw))
+        assert table["x"].equals(chunks)

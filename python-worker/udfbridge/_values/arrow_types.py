@@ -63,14 +63,22 @@ def snapshot(array: pa.Array) -> pa.Array:
     return pa.concat_arrays([array])
 
 
-def concatenate(arrays: Sequence[pa.Array]) -> pa.Array:
-    """One array of all the rows. It may be one of ``arrays``."""
+def concatenate(arrays: Sequence[pa.Array]) -> pa.Array | pa.ChunkedArray:
+    """All the rows, in one array unless they pass its 2 GiB. It may be one of ``arrays``."""
     if len(arrays) == 1:
         return arrays[0]
     try:
         return pa.concat_arrays(arrays)
     except (pa.ArrowInvalid, pa.ArrowCapacityError):  # Arrays of one type fail only by their size.
-        raise too_large() from None
+        return pa.chunked_array(arrays)
+
+
+def one_array(arrays: Sequence[pa.Array]) -> pa.Array:
+    """``concatenate`` for a result, which leaves as one array."""
+    array = concatenate(arrays)
+    if isinstance(array, pa.ChunkedArray):
+        raise too_large()
+    return array
 
 
 def too_large() -> Misfit:

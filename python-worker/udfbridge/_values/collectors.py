@@ -8,7 +8,7 @@ from typing import Any
 import pyarrow as pa
 
 from udfbridge import types
-from udfbridge._values.arrow_types import concatenate
+from udfbridge._values.arrow_types import one_array
 from udfbridge._values.arrow_write import list_writer
 from udfbridge._values.columns import ColumnWriter, FrameWriter, Piece
 from udfbridge._values.misfit import Misfit, describe
@@ -67,7 +67,7 @@ def _join(writer: ColumnWriter, pieces: list[Piece]) -> pa.Array:
     for kind, run in groupby(filter(len, pieces), type):
         parts = list(run)
         arrays += [writer.from_raw(list(chain.from_iterable(parts)))] if kind is list else parts
-    return concatenate(arrays) if arrays else writer.from_raw([])
+    return one_array(arrays) if arrays else writer.from_raw([])
 
 
 class ValueCollector:

@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from udfbridge import types
 from udfbridge._values.arrow_fit import fitter
-from udfbridge._values.arrow_types import arrow_type, concatenate, snapshot
+from udfbridge._values.arrow_types import arrow_type, one_array, snapshot
 from udfbridge._values.arrow_write import list_writer
 from udfbridge._values.misfit import Misfit, Unfit, describe, type_text
 from udfbridge._values.names import match_names
@@ -65,7 +65,7 @@ class ColumnWriter:
         if isinstance(column, pa.ChunkedArray):
             chunks = [self._fit(chunk) for chunk in column.chunks]
             if chunks and all(chunk is not None for chunk in chunks):
-                return concatenate(chunks)
+                return one_array(chunks)
         return None
 
     def _values(self, column: Any) -> Sequence[Any]:

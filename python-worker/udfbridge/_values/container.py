@@ -2,6 +2,8 @@
 
 Each method binds its types once and returns the callable for each batch. Arrow arrays come and go
 in their canonical types, and input arrays are never written. Any call may raise Misfit.
+
+A whole group's column may also come in chunks, where ``arrow.concatenate`` leaves it so.
 """
 
 from __future__ import annotations

@@ -30,6 +30,11 @@ class Misfit(Exception):
     def __str__(self) -> str:
         return self.problem
 
+    def shift(self, rows: int) -> None:
+        """Counts ``row`` from a start that lies ``rows`` earlier."""
+        if self.row is not None:
+            self.row += rows
+
     def in_column(self, name: str) -> None:
         self.problem = f"Column {name!r}: {self.problem}"
 

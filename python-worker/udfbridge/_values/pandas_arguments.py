@@ -44,6 +44,34 @@ _NUMERIC = (types.IntegralType, types.FloatType, types.DoubleType, types.Boolean
 
 def value_slicer(dtype: types.DataType, session: Session) -> Prepare:
     """From a canonical array to a slicer of NumPy or pandas arrays."""
+    prepare = _array_slicer(dtype, session)
+    return lambda array: (
+        prepare(array) if isinstance(array, pa.Array) else _chunk_slicer(dtype, session, array)
+    )
+
+
+def _chunk_slicer(dtype: types.DataType, session: Session, column: pa.ChunkedArray) -> Slicer:
+    """For a group that no one array holds, or a field of its structs."""
+    if isinstance(dtype, types.StringType) and PANDAS_3:
+        return _texts(text_maker(), column)
+    if isinstance(dtype, (*_NUMERIC, *_TEMPORAL)):
+        return _array_slicer(dtype, session)(column.combine_chunks())
+    read = _cell_reader(dtype, session)
+
+    def read_chunks(part: pa.ChunkedArray) -> list[Any]:
+        cells: list[Any] = []
+        try:
+            for chunk in part.chunks:
+                cells += read(chunk)
+        except Misfit as misfit:
+            misfit.shift(len(cells))
+            raise
+        return cells
+
+    return _mutable_cells(read_chunks, column)
+
+
+def _array_slicer(dtype: types.DataType, session: Session) -> Prepare:
     exact = session.exact_pandas
     match dtype:
         case types.FloatType() | types.DoubleType():
@@ -66,6 +94,8 @@ def value_slicer(dtype: types.DataType, session: Session) -> Prepare:
 
 def key_reader(dtype: types.DataType, session: Session) -> Reader:
     """To the values of a key column: NumPy scalars for numbers, and None for NULL."""
+    if isinstance(dtype, _TEMPORAL):
+        return _time_reader(dtype, session, None)
     if not isinstance(dtype, _NUMERIC):
         return _cell_reader(dtype, session)
     kind = _numpy_type(dtype)
@@ -140,7 +170,8 @@ def _objects_if_null(kind: np.dtype, array: pa.Array) -> Slicer:
 
 def _texts(make: Callable[[pa.ChunkedArray], Any], array: pa.Array) -> Slicer:
     # Arrow memory is immutable: pandas replaces it when the function writes to the Series.
-    chunks = pa.chunked_array([array.cast(pa.large_string())])
+    large = array.cast(pa.large_string())
+    chunks = pa.chunked_array([large]) if isinstance(large, pa.Array) else large
     return lambda start, stop: make(chunks.slice(start, stop - start))
 
 
@@ -190,7 +221,7 @@ def _mutable_cells(read: Reader, array: pa.Array) -> Slicer:
         try:
             return _objects(read(array.slice(start, stop - start)))
         except Misfit as misfit:
-            misfit.row = None if misfit.row is None else start + misfit.row
+            misfit.shift(start)
             raise
 
     return take
@@ -209,13 +240,21 @@ def _cell_reader(dtype: types.DataType, session: Session) -> Reader:
             return map_reader(keys, values)
         case types.StructType():
             return _dict_reader(dtype, session)
-    if isinstance(dtype, _TEMPORAL):
-        prepare_times = value_slicer(dtype, session)
-        return lambda array: _with_none(
-            list(pd.array(prepare_times(array)(0, len(array)))), nulls_of(array)
-        )
+        case types.TimestampType() | types.TimestampNTZType():
+            return _time_reader(dtype, session, None)
     read, convert = list_reader(dtype), arguments(dtype, session)
     return lambda array: convert(read(array))
+
+
+def _time_reader(dtype: types.DataType, session: Session, missing: Any) -> Reader:
+    """To pandas's Timestamp or Timedelta objects, with ``missing`` for NULL."""
+    prepare = _array_slicer(dtype, session)
+
+    def read(array: pa.Array) -> list[Any]:
+        times = pd.array(prepare(array)(0, len(array)))
+        return [missing if time is pd.NaT else time for time in times]
+
+    return read
 
 
 def _element_slicer(dtype: types.DataType, session: Session) -> Prepare:
@@ -226,8 +265,11 @@ def _element_slicer(dtype: types.DataType, session: Session) -> Prepare:
         case types.IntegralType() | types.BooleanType():
             return partial(_objects_if_null, _numpy_type(dtype))
         case types.DayTimeIntervalType():
-            return partial(_intervals, session.exact_pandas)
-    read = _cell_reader(dtype, session)
+            return partial(_intervals, True)
+        case types.TimestampType() | types.TimestampNTZType():
+            read = _time_reader(dtype, session, pd.NaT)
+        case _:
+            read = _cell_reader(dtype, session)
     return lambda array: _copier(_objects(read(array)))
 
 

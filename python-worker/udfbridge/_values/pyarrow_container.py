@@ -28,8 +28,11 @@ class PyarrowContainer:
 
     def frame(self, struct: StructType, whole: bool) -> Callable[[Sequence[pa.Array], int], Any]:
         kind = arrow_type(struct, self._session)
+        schema = pa.schema(list(kind))
 
         def make_frame(columns: Sequence[pa.Array], rows: int) -> Any:
+            if whole and columns:
+                return pa.Table.from_arrays(list(columns), schema=schema)
             # By way of a struct, which keeps the row count even with no columns.
             fields = pa.Array.from_buffers(kind, rows, [None], children=list(columns))
             batch = pa.RecordBatch.from_struct_array(fields)
