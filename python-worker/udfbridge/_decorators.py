@@ -173,7 +173,7 @@ def arrow_udtf(cls: type | None = None, *, returnType: ReturnType | None = None)
 
 
 def is_table_class(thing: object) -> bool:
-    return isinstance(thing, type) and callable(getattr(thing, "eval", None))
+    return isinstance(thing, type) and any("eval" in vars(base) for base in thing.__mro__)
 
 
 def _table(cls: type, returns: ReturnType | None, eval_type: int | None) -> UserDefinedFunction:

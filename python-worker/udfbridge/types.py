@@ -134,8 +134,6 @@ class DoubleType(FractionalType):
 class DecimalType(FractionalType):
     """``decimal(precision,scale)``."""
 
-    _shown = ("precision", "scale")
-
     def __init__(self, precision: int = 10, scale: int = 0) -> None:
         self.precision = precision
         self.scale = scale
@@ -144,6 +142,9 @@ class DecimalType(FractionalType):
         return f"decimal({self.precision},{self.scale})"
 
     jsonValue = simpleString
+
+    def __repr__(self) -> str:
+        return f"DecimalType({self.precision},{self.scale})"
 
 
 class StringType(AtomicType):

@@ -9,7 +9,7 @@ from functools import reduce
 from types import MethodType
 from typing import Any
 
-from udfbridge._decorators import ROW, TABLE, UserDefinedFunction, is_table_class
+from udfbridge._decorators import ROW, TABLE, UserDefinedFunction
 from udfbridge._loading.errors import LoadError, missing_name, users_code
 from udfbridge._loading.modules import UserModule, driver, open_module
 from udfbridge._standin.placeholder import Placeholder
@@ -51,11 +51,7 @@ def load(code: Mapping[str, Any]) -> Definition:
 
 def list_functions(code: Mapping[str, Any]) -> list[str]:
     """The public functions and UDFs that the module itself defines or registers, in its order."""
-    module = open_module(code)
-    names = module.own_functions()
-    namespace = vars(module.module)
-    own = [name for name in names if _is_function(namespace.get(name))]
-    return list(dict.fromkeys([*own, *namespace.get(REGISTERED, ())]))
+    return open_module(code).loadable_functions()
 
 
 def _find(module: UserModule, name: str) -> Any:
@@ -114,13 +110,6 @@ def _is_udf(thing: object) -> bool:
     if isinstance(thing, MethodType):
         thing = thing.__func__
     return {"func", "evalType"} <= getattr(thing, "__dict__", {}).keys()
-
-
-def _is_function(thing: object) -> bool:
-    if isinstance(thing, type):
-        return is_table_class(thing)
-    is_hint = type(thing).__module__ in ("typing", "types")
-    return callable(thing) and not is_hint and not isinstance(thing, Placeholder)
 
 
 def _kind(thing: object) -> str:

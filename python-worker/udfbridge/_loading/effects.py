@@ -48,6 +48,14 @@ class Effects:
     returns: Names = field(default_factory=set)
     runs_job: bool = False
 
+    def include(self, other: Effects) -> None:
+        self.reads |= other.reads
+        self.binds |= other.binds
+        self.changes |= other.changes
+        self.calls |= other.calls
+        self.returns |= other.returns
+        self.runs_job |= other.runs_job
+
 
 class Analysis(ast.NodeVisitor):
     """Give it a module's statements in order. It keeps what it learns about their names."""
@@ -58,6 +66,7 @@ class Analysis(ast.NodeVisitor):
         self.marks: dict[str, Names] = {}
         self.mutable: Names = set()
         self.libraries: dict[str, str] = {}
+        self.spark_expressions: dict[ast.Expr, Effects] = {}
         self._folder = folder
         self._scopes: list[scopes.Scope] = []
         self._class: str | None = None
@@ -78,7 +87,7 @@ class Analysis(ast.NodeVisitor):
     def generic_visit(self, node: ast.AST) -> Names:
         if name := scopes.name_bound_by(node):
             self._bind(name, {MUTABLE})
-        return (self._values(*ast.iter_child_nodes(node)) - {SPARK}) | {MUTABLE}
+        return (self._values(*ast.iter_child_nodes(node)) - MARKS) | {MUTABLE}
 
     # Binding and changing
 
@@ -86,19 +95,21 @@ class Analysis(ast.NodeVisitor):
         name = scopes.qualified(self._class or name, self._scopes)
         self._now.binds.add(name)
         self.holds[name] |= value - MARKS
-        self.marks[name] = value & MARKS
+        self.marks[name] = {SPARK} if name == "spark" else value & MARKS
         if MUTABLE in value or self._class:
             self.mutable.add(name)
 
     def _change(self, target: Names, stored: Names) -> None:
+        """A change that may happen, and so only to what can change."""
         self._now.changes |= target - MARKS
         for name in target - MARKS:
-            self.holds[name] |= stored - MARKS
+            if name in self.mutable or not name.isidentifier():
+                self.holds[name] |= stored - MARKS
 
     def _change_in_place(self, node: ast.expr, target: Names, stored: Names) -> None:
         """A change that is certain, and so counts for a library or a function too."""
-        self._change(target | {self.libraries[n] for n in target if n in self.libraries}, stored)
         self.mutable |= target - MARKS - self.libraries.keys()
+        self._change(target | {self.libraries[n] for n in target if n in self.libraries}, stored)
         if known.PROCESS_STATE.search(ast.unparse(node)):
             self._now.changes.add(PROCESS)
 
@@ -107,16 +118,20 @@ class Analysis(ast.NodeVisitor):
             case ast.Name(name):
                 self._bind(name, value)
             case ast.Tuple(items) | ast.List(items):
+                # The parts of one value may share state, as in `a = b = []`.
+                shared = {f"<value {items[0].lineno}>"} if items and MUTABLE in value else set()
                 for item in items:
-                    self._assign(item.value if isinstance(item, ast.Starred) else item, value)
+                    part = item.value if isinstance(item, ast.Starred) else item
+                    self._assign(part, value | shared)
             case ast.Attribute(owner):
                 self._change_in_place(target, self._values(owner), value)
             case ast.Subscript(owner, key):
                 self._change_in_place(target, self._values(owner), value | self._values(key))
 
     def visit_Assign(self, node: ast.Assign) -> None:
-        value = self._values(node.value)
-        for target in node.targets:
+        pairs = scopes.assigned_pairs(node)
+        values = [self._values(value) for _, value in pairs]
+        for (target, _), value in zip(pairs, values, strict=True):
             self._assign(target, value)
 
     def visit_AnnAssign(self, node: ast.AnnAssign) -> None:
@@ -167,13 +182,16 @@ class Analysis(ast.NodeVisitor):
         if name == "*":
             self._now.changes.add(PROCESS)
             return
-        path = os.path.join(self._folder, package)
-        # The user's own modules may well import each other, so they count as one.
-        is_own = os.path.isdir(path) or os.path.isfile(path + ".py")
         self._bind(name, {SPARK} if package == "pyspark" else set())
-        self.libraries[scopes.qualified(name, self._scopes)] = (
-            "<own modules>" if is_own else f"<library>{package}"
-        )
+        self.libraries[scopes.qualified(name, self._scopes)] = self._library(package, name)
+
+    def _library(self, package: str, name: str) -> str:
+        """Imports that may share state get the same name."""
+        if package == "pyspark":
+            return f"<pyspark>{name}"
+        path = os.path.join(self._folder, package)
+        is_own = os.path.isdir(path) or os.path.isfile(path + ".py")
+        return "<own modules>" if is_own else f"<library>{package}"
 
     # Functions and classes
 
@@ -221,7 +239,7 @@ class Analysis(ast.NodeVisitor):
     def _decorated(self, decorators: list[ast.expr], value: Names) -> Names:
         for decorator in reversed(decorators):
             callee = self._values(decorator)
-            if UDF in callee or _last_name(decorator) in known.DECLARES_UDF - known.REGISTERS_UDF:
+            if UDF in callee or _last_name(decorator) in known.DECLARES_UDF:
                 value = value | (callee - MARKS) | {UDF}
             else:
                 value = value | (callee - MARKS) | self._plain_call(decorator, callee, value, False)
@@ -257,7 +275,7 @@ class Analysis(ast.NodeVisitor):
         outer, self._class = self._class, None
         self._values(*node.generators)
         parts = [node.key, node.value] if isinstance(node, ast.DictComp) else [node.elt]
-        value = (self._values(*parts) - {SPARK}) | {MUTABLE}
+        value = (self._values(*parts) - MARKS) | {MUTABLE}
         self._class = outer
         self._scopes.pop()
         return value
@@ -265,10 +283,16 @@ class Analysis(ast.NodeVisitor):
     visit_SetComp = visit_DictComp = visit_GeneratorExp = visit_ListComp  # type: ignore[assignment]
 
     def visit_Expr(self, node: ast.Expr) -> None:
+        outer, self._now = self._now, Effects()
         if isinstance(node.value, ast.Call):
             self.visit_Call(node.value, discarded=True)
         else:
             self._values(node.value)
+        uses_spark = any(SPARK in self.marks.get(name, ()) for name in self._now.reads)
+        if (uses_spark or self._now.runs_job) and not self._scopes:
+            self.spark_expressions[node] = self._now
+        outer.include(self._now)
+        self._now = outer
 
     def visit_Call(self, node: ast.Call, discarded: bool = False) -> Names:
         callee, name = self._values(node.func), _last_name(node.func)
@@ -277,20 +301,14 @@ class Analysis(ast.NodeVisitor):
             self._now.changes.add(PROCESS)
         if name in known.CHANGES_RECEIVER and isinstance(node.func, ast.Attribute):
             self._change_in_place(node.func, callee, arguments)
-        if name in known.REGISTERS_UDF and (SPARK in callee or ".udf." in ast.unparse(node.func)):
+        registers = name in known.REGISTERS_UDF and (SPARK in callee or _is_udf_registry(node.func))
+        if registers:
             self._register(node, arguments)
-        elif name in known.REGISTERS_UDF or name not in known.DECLARES_UDF:
-            if (
-                UDF in callee
-                and name != "asNondeterministic"
-                and not self.held_by(arguments) & (self.bodies.keys())
-            ):
-                return {SPARK}
-            if SPARK in callee:
-                return arguments | {MUTABLE} if name in known.SHARES_VALUE else {SPARK}
-            if UDF not in callee:
-                return self._plain_call(node.func, callee, arguments, discarded)
-        return arguments | (callee - MARKS) | {UDF}
+        if registers or UDF in callee or name in known.DECLARES_UDF:
+            return arguments | (callee - MARKS) | {UDF}
+        if SPARK in callee:
+            return arguments | {MUTABLE} if name in known.SHARES_VALUE else {SPARK}
+        return self._plain_call(node.func, callee, arguments, discarded)
 
     def _register(self, node: ast.Call, arguments: Names) -> None:
         match node.args or [each.value for each in node.keywords if each.arg == "name"]:
@@ -305,9 +323,7 @@ class Analysis(ast.NodeVisitor):
         name = _last_name(func)
         is_library = bool(callee & self.libraries.keys())
         is_method = isinstance(func, ast.Attribute)
-        if is_library and name in known.HOUSEKEEPING and name != "remove":
-            return set()
-        if ast.unparse(func) == "os.remove":
+        if is_library and known.HOUSEKEEPING.fullmatch(ast.unparse(func)):
             return set()
         functions = self.held_by(callee) & self.bodies.keys()
         self._now.calls |= callee - MARKS
@@ -316,7 +332,7 @@ class Analysis(ast.NodeVisitor):
             self._change(arguments, arguments if discarded else set())
             if is_library and discarded:
                 self._change_in_place(func, callee | (arguments & self.libraries.keys()), arguments)
-            elif is_method and not is_library:
+            elif not is_library and (is_method or MUTABLE in callee):
                 self._change(callee, arguments)
         result = {name for function in functions for name in self.bodies[function].returns}
         if name in known.RETURNS_PROCESS_STATE:
@@ -324,6 +340,10 @@ class Analysis(ast.NodeVisitor):
         if MUTABLE in callee and not is_library:  # A method's receiver, or a class.
             result |= callee - MARKS
         return result | (arguments - MARKS) | {MUTABLE}
+
+
+def _is_udf_registry(method: ast.expr) -> bool:
+    return isinstance(method, ast.Attribute) and _last_name(method.value) in ("udf", "udtf")
 
 
 def _last_name(node: ast.expr) -> str:

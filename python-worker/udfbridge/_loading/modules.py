@@ -13,8 +13,10 @@ from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
+from udfbridge._decorators import is_table_class
 from udfbridge._loading.errors import LoadError, users_code
-from udfbridge._standin.placeholder import planning
+from udfbridge._standin.placeholder import Placeholder, planning
+from udfbridge._standin.session import REGISTERED
 from udfbridge._standin.stock import without_jvm
 
 if TYPE_CHECKING:
@@ -42,20 +44,33 @@ class UserModule:
                 self._script.run_for(name, vars(self.module))
 
     def function_names(self) -> list[str]:
-        """The public names that look like functions in the source. Runs nothing."""
-        from udfbridge._loading.script import Script
+        """The public functions that the module itself defines or registers. Runs nothing."""
+        return self._script.function_names() if self._script else self._bound_functions()
 
-        if not self.source:
-            return [name for name in vars(self.module) if not name.startswith("_")]
-        return (self._script or Script(self.source, self.label)).function_names()
-
-    def own_functions(self) -> list[str]:
-        """As ``function_names``, having run what they need. One that fails is left unbound."""
-        names = self.function_names()
-        for name in names:
+    def loadable_functions(self) -> list[str]:
+        """As ``function_names``, without those of a script that turn out not to load."""
+        for name in self._script.function_names() if self._script else ():
             with suppress(LoadError):
                 self.prepare(name)
-        return names
+        return self._bound_functions()
+
+    def _bound_functions(self) -> list[str]:
+        from udfbridge._loading.script import Script
+
+        namespace = vars(self.module)
+        if self.source:
+            names = (self._script or Script(self.source, self.label)).own_names()
+        else:
+            names = [name for name in namespace if not name.startswith("_")]
+        own = [name for name in names if _is_function(namespace.get(name))]
+        return list(dict.fromkeys([*own, *namespace.get(REGISTERED, ())]))
+
+
+def _is_function(thing: object) -> bool:
+    if isinstance(thing, type):
+        return is_table_class(thing)
+    is_hint = type(thing).__module__ in ("typing", "types")
+    return callable(thing) and not is_hint and not isinstance(thing, Placeholder)
 
 
 @contextmanager

@@ -54,6 +54,16 @@ def name_bound_by(node: ast.AST) -> str | None:
     return None
 
 
+def assigned_pairs(node: ast.Assign) -> list[tuple[ast.expr, ast.expr]]:
+    """Each target with its value. ``a, b = 1, []`` gives two pairs, so ``a`` stays a constant."""
+    match node:
+        case ast.Assign([ast.Tuple(targets)], ast.Tuple(values)) if len(targets) == len(values):
+            if not any(isinstance(each, ast.Starred) for each in (*targets, *values)):
+                return list(zip(targets, values, strict=True))
+    # In `a = b = []` the names share one value, as the members of a tuple target may.
+    return [(node.targets[0] if len(node.targets) == 1 else ast.Tuple(node.targets), node.value)]
+
+
 def certainly_bound(statement: ast.stmt) -> set[str]:
     """The names whose earlier values are gone after a statement, whichever way it goes."""
     match statement:

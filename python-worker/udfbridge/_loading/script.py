@@ -5,7 +5,9 @@ import __future__
 
 import ast
 import os
+import sys
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
@@ -41,15 +43,15 @@ class Script:
         tree = ast.parse(source, path)
         nodes = list(_on_import(tree.body))
         self._path = path
+        self._captured: Names = set()
         self._flags = _future_flags(tree)
         self._names = Analysis(os.path.dirname(path))
-        # Twice, as a function's body may use names that are bound further down.
-        for _ in range(2):
-            direct = [self._names.effects_of(node) for node in nodes]
-        for effects in direct:
-            self._note_stores(effects)
-        self._statements = list(map(_Statement, nodes, map(self._with_calls, direct)))
-        self.runs_job = any(each.effects.runs_job for each in self._statements)
+        # The first pass learns the names that a function uses but are bound further down.
+        with _deep_recursion():
+            self._analyse(nodes)
+            self.runs_job = any(each.effects.runs_job for each in self._analyse(nodes))
+            self._blank_spark_expressions()
+            self._statements = self._analyse(nodes)
 
     def notebook_globals(self) -> dict[str, Any]:
         """The session's names that the script uses without defining, as notebooks do."""
@@ -57,16 +59,21 @@ class Script:
         used = {name for each in self._statements for name in each.effects.reads}
         return {name: given[name] for name in (given.keys() & used) - self._names.marks.keys()}
 
-    def function_names(self) -> list[str]:
-        """The public names that the script binds to its own functions, or registers."""
-        prefix = registration("")
-        names = [
-            name.removeprefix(prefix)
-            for each in self._statements
-            for name in sorted(each.effects.binds)
-            if name.startswith(prefix) or (name.isidentifier() and self._is_function(name))
+    def own_names(self) -> list[str]:
+        """The public names that the script binds, other than by importing."""
+        names = (name for each in self._statements for name in sorted(each.effects.binds))
+        return [
+            name
+            for name in dict.fromkeys(names)
+            if name.isidentifier() and name[0] != "_" and name not in self._names.libraries
         ]
-        return [name for name in dict.fromkeys(names) if name and not name.startswith("_")]
+
+    def function_names(self) -> list[str]:
+        """The names that look like its functions, and those that it registers."""
+        prefix = registration("")
+        registered = [n.removeprefix(prefix) for n in self._names.marks if n.startswith(prefix)]
+        own = filter(self._is_function, self.own_names())
+        return list(dict.fromkeys([*own, *filter(None, registered)]))
 
     def run_for(self, name: str, namespace: dict[str, Any]) -> None:
         """Runs what ``name`` needs and has not run yet. Raises what a needed statement raised."""
@@ -77,6 +84,25 @@ class Script:
                 self._execute(statement, namespace)
             if statement in needed and statement.failure is not None:
                 raise statement.failure
+
+    def _analyse(self, nodes: list[ast.stmt]) -> list[_Statement]:
+        direct = [self._names.effects_of(node) for node in nodes]
+        for effects in direct:
+            self._note_stores(effects)
+        self._captured = {
+            name
+            for label, body in self._names.bodies.items()
+            for name in body.reads
+            if not name.startswith(label) and not name.endswith(">")
+        }
+        return list(map(_Statement, nodes, map(self._with_calls, direct)))
+
+    def _blank_spark_expressions(self) -> None:
+        """Takes the likes of ``df.show()`` out of the loops and blocks that may have to run."""
+        for node, direct in self._names.spark_expressions.items():
+            effects = self._with_calls(direct)
+            if not effects.binds and not effects.changes:
+                node.value = ast.copy_location(ast.Constant(None), node)
 
     def _execute(self, statement: _Statement, namespace: dict[str, Any]) -> None:
         statement.done = True
@@ -124,7 +150,8 @@ class Script:
 
     def _reach(self, names: Iterable[str]) -> Names:
         """Everything that code can get at from these names."""
-        return closure(names, lambda name: self._names.holds[name] | self._body(name).reads)
+        holds, libraries = self._names.holds, self._names.libraries
+        return closure(names, lambda n: holds[n] | self._body(n).reads | {libraries.get(n, n)})
 
     def _is_function(self, name: str) -> bool:
         if name in self._names.libraries:
@@ -146,20 +173,33 @@ class Script:
     def _with_calls(self, direct: Effects) -> Effects:
         total = Effects()
         for effects in direct, *self._called_by(direct):
-            total.reads |= effects.reads
-            total.binds |= {name for name in effects.binds if not _is_local(name)}
-            total.changes |= effects.changes
-            total.runs_job |= effects.runs_job
-        total.changes = set(filter(self._can_change, self._names.held_by(total.changes)))
+            total.include(effects)
+        # Rebinding a closure's variable changes the function that holds it.
+        changed = self._names.held_by(total.changes) | set(filter(_is_local, total.binds))
+        total.changes = set(filter(self._can_change, changed))
+        total.binds = {name for name in total.binds if not _is_local(name)}
         return total
 
     def _can_change(self, name: str) -> bool:
-        return name in self._names.mutable if name.isidentifier() else not _is_local(name)
+        if name.isidentifier():
+            return name in self._names.mutable
+        return name in self._captured or not _is_local(name)
 
 
 def defines_out_of_reach(source: bytes, name: str) -> bool:
     """Whether a definition or assignment of ``name`` stands somewhere in the source."""
     return any(scopes.name_bound_by(node) == name for node in ast.walk(ast.parse(source)))
+
+
+@contextmanager
+def _deep_recursion() -> Iterator[None]:
+    """A chain of several hundred methods is ordinary Spark code, and each takes several frames."""
+    limit = sys.getrecursionlimit()
+    sys.setrecursionlimit(max(limit, 5000))
+    try:
+        yield
+    finally:
+        sys.setrecursionlimit(limit)
 
 
 def _is_local(name: str) -> bool:

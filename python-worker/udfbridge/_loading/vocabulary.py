@@ -13,9 +13,7 @@ def _words(text: str) -> frozenset[str]:
 SESSION_NAMES = _words("spark sc sqlContext")
 """What notebooks and shells predefine, and what functions call the parameter."""
 
-DECLARES_UDF = _words(
-    "udf pandas_udf arrow_udf udtf arrow_udtf register registerFunction UserDefinedFunction"
-)
+DECLARES_UDF = _words("udf pandas_udf arrow_udf udtf arrow_udtf UserDefinedFunction")
 REGISTERS_UDF = _words("register registerFunction")
 
 SHARES_VALUE = _words("broadcast accumulator")
@@ -52,7 +50,7 @@ CHANGES_PROCESS = _words(
 PROCESS_STATE = re.compile(r"\b(environ|sys\.path|sys\.modules)\b")
 RETURNS_PROCESS_STATE = _words("getcontext globals locals vars")
 
-HOUSEKEEPING = _words("exit _exit sleep rmtree rmdir remove unlink system")
+HOUSEKEEPING = re.compile(r"(\w+\.)?(_?exit|sleep|rmtree|rmdir|unlink|system)|os\.remove")
 """A library's functions that end a job or clear up for it. They prepare nothing for a UDF."""
 
 FILE_NAME = re.compile(r"[\w./~-]*\w\.[A-Za-z]\w{0,7}")

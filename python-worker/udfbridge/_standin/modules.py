@@ -95,9 +95,9 @@ class _SparkClass(type):
         return super().__call__(*args, **kwargs)  # The user's own subclass.
 
     def __getattr__(cls, name: str) -> Any:
-        if name.startswith("__") or cls.__module__ != "pyspark":
+        if name.startswith("_") or cls.__module__ != "pyspark":
             raise AttributeError(name)
-        return derive(f"{cls.__name__}.{name}")
+        return Placeholder(f"{cls.__name__}.{name}")
 
     def __getitem__(cls, item: object) -> type:
         return cls
