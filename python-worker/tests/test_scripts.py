@@ -78,6 +78,11 @@ CHANGES = [
     "import settings\nfrom rules import f\nsettings.N = 1",
     "from settings import set_up\nfrom rules import f\nset_up()",
     "from settings import T\nT['k'] = 1\ndef f(): return T['k']",
+    "from settings import set_up\nfrom rules import f\nresult = set_up()",
+    "from rules import f\nimport plugin",
+    "from rules import f\ndf.select(f('a')).show()\ndf = df.select(f('a'))\nimport plugin",
+    "import random\nrandom.seed(1)\nsample = random.random()\nN = random.random()\n"
+    "def f(): return N == 0.8474337369372327",
     "from math import *\ndef f(): return floor(1.5)",
     "globals()['N'] = 1\ndef f(): return N",
     "T = {}\nT['k'] = 1\nb = spark.sparkContext.broadcast(T)\ndef f(): return b.value['k']",
@@ -93,6 +98,7 @@ def test_no_statement_that_the_function_depends_on_is_dropped(project, monkeypat
     monkeypatch.setattr(os, "environ", dict(os.environ))
     project.write("N, T = 0, {}\ndef set_up():\n  global N\n  N = 1", "settings.py")
     project.write("import settings\ndef f(): return settings.N", "rules.py")
+    project.write("import settings\nsettings.N = 1", "plugin.py")
     with decimal.localcontext():
         assert script(project, middle).function()() == 1
 
@@ -134,6 +140,33 @@ def test_a_tutorial_loads_without_its_job(project, capsys):
     assert project.names() == ["words", "count", "report"]
     assert (project.root / "out/part-0").exists()
     assert capsys.readouterr().out == ""
+
+
+def test_a_script_trains_the_model_that_its_function_uses(project):
+    pytest.importorskip("sklearn")
+    project.write("""
+        import numpy as np, pandas as pd
+        from pyspark.sql import SparkSession
+        from pyspark.sql.functions import pandas_udf
+        from sklearn.linear_model import LinearRegression
+
+        spark = SparkSession.builder.getOrCreate()
+        train = pd.DataFrame({"x": np.arange(9.0)})
+        train["y"] = 2 * train.x
+        model = LinearRegression()
+        model.fit(train[["x"]], train["y"])
+        shared = spark.sparkContext.broadcast(model)
+
+        @pandas_udf("double")
+        def f(x: pd.Series) -> pd.Series:
+            return pd.Series(shared.value.predict(pd.DataFrame({"x": x})))
+
+        df = spark.createDataFrame(pd.read_csv("absent.csv"))
+        scored = df.withColumn("y", f("x")).toPandas()
+        print(np.mean(scored["y"]))
+        scored.to_csv("scored.csv")
+        """)
+    assert project.function()([21.0])[0] == pytest.approx(42)
 
 
 @pytest.mark.parametrize(
@@ -222,6 +255,18 @@ def test_a_number_from_the_job_fails_when_used(project):
     function = script(project, "N = spark.range(3).count()\ndef f(x): return x / N").function()
     with pytest.raises(RuntimeError, match=r"count\(\) needs Spark"):
         function(1)
+
+
+def test_a_module_that_only_defines_its_job_runs_whole(project, capsys):
+    project.write("""
+        import functools
+        from pyspark.sql import DataFrame
+        @functools.cache
+        def report(df: DataFrame): df.show()
+        def f(): ...
+        print("imported")
+        """).load()
+    assert capsys.readouterr().out == "imported\n"
 
 
 def test_line_numbers_are_kept(project):

@@ -12,16 +12,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from udfbridge._loading import scopes
-from udfbridge._loading.effects import (
-    PROCESS,
-    SPARK,
-    UDF,
-    Analysis,
-    Effects,
-    Names,
-    closure,
-    registration,
-)
+from udfbridge._loading.analysis import Analysis
+from udfbridge._loading.effects import PROCESS, SPARK, UDF, Effects, Names, closure, registration
 from udfbridge._standin.placeholder import planning
 from udfbridge._standin.session import SparkContext, SparkSession
 
@@ -174,6 +166,9 @@ class Script:
         total = Effects()
         for effects in direct, *self._called_by(direct):
             total.include(effects)
+        # A module that only decorates or passes on its job's functions can be imported whole.
+        invoked = closure(direct.invokes, lambda n: self._names.holds[n] | self._body(n).invokes)
+        total.runs_job = direct.runs_job or any(self._body(name).runs_job for name in invoked)
         # Rebinding a closure's variable changes the function that holds it.
         changed = self._names.held_by(total.changes) | set(filter(_is_local, total.binds))
         total.changes = set(filter(self._can_change, changed))

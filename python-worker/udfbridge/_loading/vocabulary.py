@@ -19,6 +19,9 @@ REGISTERS_UDF = _words("register registerFunction")
 SHARES_VALUE = _words("broadcast accumulator")
 """Spark's calls that return an ordinary object."""
 
+TAKES_VALUES = SHARES_VALUE | _words("createDataFrame parallelize lit")
+"""Spark's calls whose arguments are computed in Python."""
+
 OPENS_DATA = _words(
     "read readStream sql range table catalog textFile wholeTextFiles binaryFiles emptyRDD"
 )
