@@ -5,6 +5,9 @@ import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
+import java.util.List;
+import org.apache.arrow.flatbuf.Message;
+import org.apache.arrow.memory.RootAllocator;
 import java.util.OptionalLong;
 import org.apache.arrow.compression.CommonsCompressionFactory;
 import org.apache.arrow.flatbuf.RecordBatch;
@@ -21,27 +24,32 @@ import org.apache.arrow.vector.ipc.message.MessageSerializer;
 final class ArrowInput {
   private ArrowInput() {}
 
-  static Part part(Path file, BufferAllocator allocator) throws IOException {
+  static Part part(Path file, BufferAllocator allocator) {
     try (ArrowReader reader = open(file, allocator)) {
       return new Part(file, Fields.messageSchema(reader).getFields(), () -> open(file, allocator));
+    } catch (IOException | RuntimeException e) {
+      throw Failures.unreadable(file, e);
     }
   }
 
   /** Adds up the batches' headers. A stream has no index of them, and is not counted. */
-  static OptionalLong countRows(Path file, BufferAllocator allocator) throws IOException {
-    try (FileChannel channel = FileChannel.open(file);
-        ArrowFileReader reader = new WholeFileReader(channel, allocator)) {
-      if (!isFileForm(channel)) {
-        return OptionalLong.empty();
+  static OptionalLong countRows(List<Path> files) throws IOException {
+    long rows = 0;
+    for (Path file : files) {
+      try (BufferAllocator allocator = new RootAllocator();
+          FileChannel channel = FileChannel.open(file);
+          ArrowFileReader reader = new WholeFileReader(channel, allocator)) {
+        if (!isFileForm(channel)) {
+          return OptionalLong.empty();
+        }
+        for (ArrowBlock block : reader.getRecordBlocks()) {
+          ReadChannel at = new ReadChannel(channel.position(block.getOffset()));
+          Message header = MessageSerializer.readMessage(at).getMessage();
+          rows += ((RecordBatch) header.header(new RecordBatch())).length();
+        }
       }
-      long rows = 0;
-      for (ArrowBlock block : reader.getRecordBlocks()) {
-        var header =
-            MessageSerializer.readMessage(new ReadChannel(channel.position(block.getOffset())));
-        rows += ((RecordBatch) header.getMessage().header(new RecordBatch())).length();
-      }
-      return OptionalLong.of(rows);
     }
+    return OptionalLong.of(rows);
   }
 
   private static ArrowReader open(Path file, BufferAllocator allocator) throws IOException {

@@ -3,7 +3,9 @@ package dev.udfbridge.duckdb;
 import dev.udfbridge.error.SetupException;
 import java.io.IOException;
 import java.io.InterruptedIOException;
+import java.nio.ByteBuffer;
 import java.nio.channels.Pipe;
+import java.nio.channels.WritableByteChannel;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -42,33 +44,29 @@ final class ParquetOutput {
     Pipe pipe = Pipe.open();
     CompletableFuture<Void> copy =
         CompletableFuture.runAsync(() -> copy(pipe, stored, statement), ParquetOutput::startThread);
-    try (Pipe.SinkChannel sink = pipe.sink();
-        ArrowStreamWriter writer = new QuietWriter(rows, sink)) {
-      while (rows.next()) {
+    try (Feed feed = new Feed(pipe.sink());
+        ArrowStreamWriter writer = new ArrowStreamWriter(rows.batch(), rows.reader(), feed)) {
+      while (feed.isOpen() && rows.next()) {
         writer.writeBatch();
       }
-      writer.end();
-    } catch (IOException brokenPipe) {
-      await(copy);
-      throw brokenPipe;
     } finally {
       // However this ends, DuckDB must have let go of the file before it is removed.
-      copy.exceptionally(reportedElsewhere -> null).join();
+      copy.exceptionally(reportedBelow -> null).join();
     }
-    await(copy);
+    check(copy);
   }
 
-  private static void await(CompletableFuture<Void> copy) throws IOException {
+  private static void check(CompletableFuture<Void> copy) throws IOException {
+    if (Thread.currentThread().isInterrupted()) {
+      throw new InterruptedIOException();
+    }
     try {
       copy.join();
     } catch (CompletionException e) {
       if (e.getCause() instanceof SetupException setup) {
         throw setup;
       }
-      throw new IOException(e.getCause() == null ? null : e.getCause().getMessage(), e);
-    }
-    if (Thread.currentThread().isInterrupted()) {
-      throw new InterruptedIOException();
+      throw new IOException(e.getMessage(), e.getCause());
     }
   }
 
@@ -88,7 +86,7 @@ final class ParquetOutput {
     }
     // Arrow's readers find in this entry what Parquet has no type for: durations and time zones.
     String arrowSchema = Base64.getEncoder().encodeToString(schema.serializeAsMessage());
-    return "COPY (FROM result) TO %s (FORMAT parquet, USE_TMP_FILE false, ROW_GROUP_SIZE 122880, KV_METADATA {'ARROW:schema': %s})"
+    return "COPY (FROM result) TO %s (FORMAT parquet, USE_TMP_FILE false, KV_METADATA {'ARROW:schema': %s})"
         .formatted(Sql.text(file.toAbsolutePath().toString()), Sql.text(arrowSchema));
   }
 
@@ -145,10 +143,31 @@ final class ParquetOutput {
     };
   }
 
-  /** Frees its copies of the dictionaries on close, even when the pipe is broken. */
-  private static final class QuietWriter extends ArrowStreamWriter {
-    QuietWriter(Rows rows, Pipe.SinkChannel sink) {
-      super(rows.batch(), rows.reader(), sink);
+  /**
+   * The pipe's writing end. It breaks when DuckDB fails or the caller is interrupted, and those are
+   * reported instead; Arrow's writer would leak its dictionaries if its channel threw on close.
+   */
+  private record Feed(Pipe.SinkChannel sink) implements WritableByteChannel {
+    @Override
+    public int write(ByteBuffer bytes) throws IOException {
+      try {
+        return sink.write(bytes);
+      } catch (IOException broken) {
+        sink.close();
+        int dropped = bytes.remaining();
+        bytes.position(bytes.limit());
+        return dropped;
+      }
+    }
+
+    @Override
+    public boolean isOpen() {
+      return sink.isOpen();
+    }
+
+    @Override
+    public void close() throws IOException {
+      sink.close();
     }
   }
 }

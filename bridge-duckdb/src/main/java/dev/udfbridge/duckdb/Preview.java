@@ -128,7 +128,7 @@ final class Preview {
     };
   }
 
-  private static String cut(String text, int most) {
+  static String cut(String text, int most) {
     int used = 0;
     int keep = 0;
     for (int at = 0; at < text.length(); at = text.offsetByCodePoints(at, 1)) {

@@ -117,6 +117,11 @@ public final class ReadOptions {
     return limit;
   }
 
+  /** How many rows settle a text file's types: with a limit of 0, only the types are wanted. */
+  long rowsToJudge() {
+    return limit == 0 ? Long.MAX_VALUE : limit;
+  }
+
   ZoneId zone() {
     return zone;
   }

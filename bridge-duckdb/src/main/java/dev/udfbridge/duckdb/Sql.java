@@ -17,8 +17,14 @@ final class Sql {
     return values.stream().map(Sql::text).collect(Collectors.joining(", ", "[", "]"));
   }
 
-  static String name(String identifier) {
-    return '"' + identifier.replace("\"", "\"\"") + '"';
+  static String limit(long rows) {
+    // DuckDB refuses a limit of 2^62 or more.
+    return rows < 1L << 62 ? " LIMIT " + rows : "";
+  }
+
+  /** Whether all of the text in {@code expression} matches. */
+  static String matches(String expression, String pattern) {
+    return "regexp_full_match(%s, %s)".formatted(expression, text(pattern));
   }
 
   /** Exactly this file to read: DuckDB would take a path for a glob, a URL or a home folder. */

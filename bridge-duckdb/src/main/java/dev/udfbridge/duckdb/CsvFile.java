@@ -1,0 +1,147 @@
+package dev.udfbridge.duckdb;
+
+import dev.udfbridge.error.InputException;
+import java.io.IOException;
+import java.io.Writer;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.IntFunction;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One CSV file as a table of text in DuckDB, with the columns {@code c0}, {@code c1} and so on.
+ *
+ * <p>DuckDB reads it in strict mode only: its lenient mode drops surplus cells and stray characters
+ * unseen. A file that strict mode would refuse for its looks alone is read from a tidy copy.
+ */
+final class CsvFile {
+  private static final Logger LOG = LoggerFactory.getLogger(CsvFile.class);
+
+  private final Path file;
+  private final ReadOptions options;
+  private final Database database;
+  private final CsvLayout layout;
+  private @Nullable Path copy;
+
+  CsvFile(Path file, ReadOptions options, Database database) throws IOException {
+    this.file = file;
+    this.options = options;
+    this.database = database;
+    this.layout = CsvLayout.of(file, options);
+    if (!layout.above().isEmpty() || !options.encoding().equals(StandardCharsets.UTF_8)) {
+      tidy();
+    }
+    if (!layout.above().stream().allMatch(CsvLayout::isBlank)) {
+      LOG.info("The header of {} is on line {}.", file, layout.above().size() + 1);
+    }
+  }
+
+  Path path() {
+    return file;
+  }
+
+  char delimiter() {
+    return layout.delimiter();
+  }
+
+  int width() {
+    return layout.first().size();
+  }
+
+  /** The header's cells. Where there is none, they are empty or come from the schema. */
+  List<String> names() {
+    if (!options.header()) {
+      var schema = options.schema();
+      return IntStream.range(0, width())
+          .mapToObj(i -> i < schema.size() ? schema.get(i).name() : "")
+          .toList();
+    }
+    return layout.first().stream()
+        .map(cell -> cell.replaceFirst("(?s)^\"(.*)\"$", "$1").replace("\"\"", "\""))
+        .toList();
+  }
+
+  /** A subquery for the first rows, without the empty ones. */
+  String rows(long most) {
+    String table =
+        ("read_csv(%s, auto_detect = false, strict_mode = true, delim = %s, quote = '\"',"
+                + " escape = '\"', allow_quoted_nulls = false, skip = %d, header = %b,"
+                + " max_line_size = %d, buffer_size = %<d, columns = {%s})")
+            .formatted(
+                TextInput.source(copy == null ? file : copy),
+                Sql.text(String.valueOf(delimiter())),
+                layout.above().size(),
+                options.header(),
+                TextInput.MAX_RECORD_BYTES,
+                each(i -> "c" + i + ": 'VARCHAR'"));
+    // With one column, an empty line is the only way to write NULL.
+    String filter = width() == 1 ? "" : " WHERE coalesce(" + each(i -> "c" + i) + ") IS NOT NULL";
+    long limit = Math.min(most, options.rowsToJudge());
+    return "(FROM %s%s%s)".formatted(table, filter, Sql.limit(limit));
+  }
+
+  /** The cells of one row, counted from 0, with NULL as empty text. */
+  List<String> row(long number) throws SQLException {
+    return database
+        .list("FROM %s LIMIT 1 OFFSET %d".formatted(rows(Long.MAX_VALUE), number), this::cells)
+        .get(0);
+  }
+
+  private List<String> cells(ResultSet row) throws SQLException {
+    List<String> cells = new ArrayList<>();
+    for (int i = 1; i <= width(); i++) {
+      String cell = row.getString(i);
+      cells.add(cell == null ? "" : cell);
+    }
+    return cells;
+  }
+
+  String each(IntFunction<String> ofColumn) {
+    return IntStream.range(0, width()).mapToObj(ofColumn).collect(Collectors.joining(", "));
+  }
+
+  boolean isTidy() {
+    return copy != null;
+  }
+
+  /**
+   * From now on reads a copy in UTF-8 with one kind of line end and no padding around cells. Titles
+   * and empty rows become empty lines, so that DuckDB's messages give the right line.
+   */
+  void tidy() throws IOException {
+    copy = Files.createTempFile(database.scratch(), null, ".csv");
+    try (CsvRecords in = new CsvRecords(file, options, delimiter());
+        Writer out = Files.newBufferedWriter(copy)) {
+      long left = options.rowsToJudge() - (options.header() ? 0 : 1);
+      List<String> cells;
+      for (long line = 0; left >= 0 && (cells = in.next()) != null; line++) {
+        TextInput.checkInterrupt();
+        if (line >= layout.above().size() && !cells.stream().allMatch(String::isBlank)) {
+          checkWidth(cells, line + 1);
+          out.write(String.join(String.valueOf(delimiter()), cells.subList(0, width())));
+          left--;
+        }
+        out.write('\n');
+      }
+    }
+  }
+
+  private void checkWidth(List<String> cells, long line) {
+    if (cells.size() < width()
+        || !cells.subList(width(), cells.size()).stream().allMatch(String::isEmpty)) {
+      String text = Preview.cut(String.join(String.valueOf(delimiter()), cells), 80);
+      throw new InputException(
+          "Line %d of %s has %d cells, but the table has %d columns: %s. Mend that line or its quotes, set --delimiter or --skip-rows, or stop above it with --limit."
+              .formatted(line, file, cells.size(), width(), Preview.visible(text)));
+    }
+  }
+}
