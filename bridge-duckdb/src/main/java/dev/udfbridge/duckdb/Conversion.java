@@ -14,7 +14,8 @@ import org.apache.arrow.vector.types.pojo.Field;
 
 /**
  * Writes the SQL that turns one column's text into values: exactly, or with an error that names the
- * column and the text. DuckDB's bare casts would round 3.5 to an integer and cut a time from a date.
+ * column and the text. DuckDB's bare casts would round 3.5 to an integer and cut a time from a
+ * date.
  */
 final class Conversion {
   private final String column;
@@ -62,6 +63,7 @@ final class Conversion {
   /** The value, or NULL if the text does not spell one. */
   private String attempt(String text, Field field) {
     ArrowType type = field.getType();
+    List<Field> children = field.getChildren();
     return switch (type.getTypeID()) {
       case Bool -> "TRY_CAST(%s AS BOOLEAN)".formatted(text);
       case Int -> integer(text, "INT" + ((ArrowType.Int) type).getBitWidth() / 8);
@@ -72,16 +74,19 @@ final class Conversion {
       case Time -> when(matches(text, Spellings.CLOCK), cast(text, "TIME_NS"));
       case Timestamp -> timestamp(text, (ArrowType.Timestamp) type);
       case Duration -> microseconds(text);
-      case List -> when(isJson(text, '['), elements(text, "$[*]", field.getChildren().get(0)));
-      case Map -> when(isJson(text, '{'), map(text, field.getChildren().get(0).getChildren()));
-      case Struct -> when(isJson(text, '{'), struct(text, field.getChildren()));
+      case List -> when(isJson(text, '['), elements(json(text, field), "$[*]", children.get(0)));
+      case Map -> when(isJson(text, '{'), map(json(text, field), children.get(0).getChildren()));
+      case Struct -> when(isJson(text, '{'), struct(json(text, field), children));
       default -> throw new IllegalArgumentException("No DDL type gives " + field);
     };
   }
 
   private String integer(String text, String type) {
     return number(
-        text, "-?\\d+", n -> when(matches(n, "[-+]?\\d+(\\.0*)?"), cast(n, type)), cast(text, type));
+        text,
+        "-?\\d+",
+        n -> when(matches(n, "[-+]?\\d+(\\.0*)?"), cast(n, type)),
+        cast(text, type));
   }
 
   private String floating(String text, FloatingPointPrecision precision) {
@@ -184,13 +189,27 @@ final class Conversion {
             text);
   }
 
+  /** DuckDB parses JSON's fractions as doubles, so for decimals all numbers are put in quotes. */
+  private static String json(String text, Field field) {
+    String stringOrNumber = "\"((?:[^\"\\\\]|\\\\.)*)\"|(-?\\d[-+.\\deE]*)";
+    return holdsDecimal(field)
+        ? "regexp_replace(%s, '%s', '\"\\1\\2\"', 'g')".formatted(text, stringOrNumber)
+        : text;
+  }
+
+  private static boolean holdsDecimal(Field field) {
+    return field.getType() instanceof ArrowType.Decimal
+        || field.getChildren().stream().anyMatch(Conversion::holdsDecimal);
+  }
+
   private String elements(String json, String path, Field element) {
     return each("json_extract_string(%s, '%s')".formatted(json, path), element);
   }
 
   private String map(String json, List<Field> pair) {
     return "map(%s, %s)"
-        .formatted(each("json_keys(" + json + ")", pair.get(0)), elements(json, "$.*", pair.get(1)));
+        .formatted(
+            each("json_keys(" + json + ")", pair.get(0)), elements(json, "$.*", pair.get(1)));
   }
 
   private String struct(String json, List<Field> members) {

@@ -7,10 +7,10 @@ import dev.udfbridge.types.DataType.Simple;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
-import java.util.Comparator;
 import org.apache.arrow.vector.types.TimeUnit;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
@@ -40,6 +40,7 @@ final class CsvColumn {
   private final List<Place> places;
   private final ReadOptions options;
   private final Set<Kind> kinds = EnumSet.noneOf(Kind.class);
+  private final boolean inferred;
   private final Field field;
 
   CsvColumn(String name, List<Place> places, @Nullable DataType declared, ReadOptions options)
@@ -49,7 +50,8 @@ final class CsvColumn {
     this.options = options;
     places.forEach(place -> kinds.addAll(place.tally().kinds().keySet()));
     kinds.remove(Kind.MISSING);
-    this.field = declared == null ? inferred() : field(declared);
+    this.inferred = declared == null;
+    this.field = declared == null ? infer() : field(declared);
   }
 
   Field field() {
@@ -64,16 +66,28 @@ final class CsvColumn {
           case Int, FloatingPoint, Decimal -> separator(place);
           default -> '.';
         };
+    if (inferred && separator == '.' && place.tally().plain() && isCastable()) {
+      // The survey has shown that a bare cast changes nothing here, and it is several times faster.
+      return "c%d::%s".formatted(place.index, ArrowFields.typeOf(field));
+    }
     boolean dated = type == ArrowType.ArrowTypeID.Date || type == ArrowType.ArrowTypeID.Timestamp;
     List<String> formats = dated ? dateFormats() : List.of();
     return new Conversion(name, separator, formats, options).sql("c" + place.index, field);
+  }
+
+  private boolean isCastable() {
+    return switch (field.getType().getTypeID()) {
+      case Int, FloatingPoint -> true;
+      case Date -> kinds.equals(EnumSet.of(Kind.DATE));
+      default -> false;
+    };
   }
 
   private Field field(DataType type) {
     return ArrowFields.of(name, type, options.zone().getId());
   }
 
-  private Field inferred() throws SQLException {
+  private Field infer() throws SQLException {
     if (kinds.isEmpty() || kinds.contains(Kind.IDENTIFIER)) {
       return field(Simple.STRING);
     } else if (kinds.equals(EnumSet.of(Kind.BOOLEAN))) {
@@ -91,7 +105,8 @@ final class CsvColumn {
   }
 
   private boolean mixesSeparators() {
-    return places.stream().anyMatch(place -> place.has(Kind.POINT) && place.has(Kind.COMMA));
+    return places.stream()
+        .anyMatch(place -> place.tally().showsPoint() && place.tally().showsComma());
   }
 
   private DataType numberType() throws SQLException {
@@ -122,13 +137,13 @@ final class CsvColumn {
     String given = options.decimalSeparator();
     if (given != null) {
       return given.charAt(0);
-    } else if (place.has(Kind.POINT) || place.has(Kind.COMMA)) {
-      return place.has(Kind.POINT) ? '.' : ',';
+    } else if (place.tally().showsPoint() || place.tally().showsComma()) {
+      return place.tally().showsPoint() ? '.' : ',';
     } else if (UNSURE_NUMBERS.stream().noneMatch(place::has)) {
       return '.';
     }
-    boolean point = fileShows(place, Kind.POINT);
-    boolean comma = fileShows(place, Kind.COMMA);
+    boolean point = place.survey.tallies().stream().anyMatch(CsvSurvey.Tally::showsPoint);
+    boolean comma = place.survey.tallies().stream().anyMatch(CsvSurvey.Tally::showsComma);
     char delimiter = place.survey.file().delimiter();
     if (point != comma && (point || delimiter != ',')) {
       return point ? '.' : ',';
@@ -138,12 +153,7 @@ final class CsvColumn {
     throw ambiguity(
         place,
         UNSURE_NUMBERS,
-        "may have decimals or thousands. Add --decimal-separator . or --decimal-separator ,");
-  }
-
-  private static boolean fileShows(Place place, Kind kind) {
-    return place.survey.tallies().stream()
-        .anyMatch(tally -> tally.count(kind) > 0 && tally.count(Kind.TEXT) == 0);
+        "may have decimals or thousands. Add --decimal-separator '.' or --decimal-separator ','");
   }
 
   private Field dateField() throws SQLException {
@@ -183,7 +193,8 @@ final class CsvColumn {
     String choice = "Add --date-format %d/%m/%Y or --date-format %m/%d/%Y, with its own separators";
     if (kinds.contains(Kind.SHORT_YEAR)) {
       throw ambiguity(
-          Kind.SHORT_YEAR, "may be a date with a two-digit year. Add --date-format, such as %d/%m/%y");
+          Kind.SHORT_YEAR,
+          "may be a date with a two-digit year. Add --date-format, such as %d/%m/%y");
     } else if (dayFirst && monthFirst) {
       throw ambiguity(Kind.MONTH_FIRST, "is month-first among day-first dates. Mend the file");
     } else if (!dayFirst && !monthFirst && kinds.contains(Kind.DAY_OR_MONTH_FIRST)) {

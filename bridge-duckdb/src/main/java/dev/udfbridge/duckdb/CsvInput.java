@@ -100,7 +100,8 @@ final class CsvInput {
       fields.add(column.field());
       values.add(column.sql(entry.getKey()) + " AS v" + values.size());
     }
-    String sql = "SELECT %s FROM %s".formatted(String.join(", ", values), file.rows(Long.MAX_VALUE));
+    String sql =
+        "SELECT %s FROM %s".formatted(String.join(", ", values), file.rows(Long.MAX_VALUE));
     return new Query(file.path(), fields, sql);
   }
 }

@@ -24,10 +24,19 @@ final class CsvSurvey {
    *
    * @param kinds how many cells there are of each kind; empty if the column was not looked at
    * @param longest the most bytes in a cell
+   * @param plain whether all cells hold only digits, points, exponents and leading signs
    */
-  record Tally(Map<Kind, Long> kinds, int longest, boolean padded) {
+  record Tally(Map<Kind, Long> kinds, int longest, boolean padded, boolean plain) {
     long count(Kind kind) {
       return kinds.getOrDefault(kind, 0L);
+    }
+
+    boolean showsPoint() {
+      return count(Kind.POINT) + count(Kind.COMMA_GROUPS) > 0 && count(Kind.TEXT) == 0;
+    }
+
+    boolean showsComma() {
+      return count(Kind.COMMA) + count(Kind.POINT_GROUPS) > 0 && count(Kind.TEXT) == 0;
     }
 
     long typed() {
@@ -81,13 +90,15 @@ final class CsvSurvey {
     String kind = Kind.sql("cell", options.dateFormat());
     String query =
         ("SELECT i, CASE WHEN open THEN %s ELSE %d END, count(*), max(strlen(cell)),"
-                + " bool_or(prefix(cell, ' ') OR suffix(cell, ' ')), count_if(i = 0 AND %s)"
+                + " bool_or(prefix(cell, ' ') OR suffix(cell, ' ')), count_if(CASE WHEN i = 0 THEN %s END),"
+                + " bool_and(CASE WHEN open THEN %s END) IS NOT false"
                 + " FROM (SELECT unnest([%s]) AS cell, unnest([%s]) AS i, unnest([%s]) AS open"
                 + " FROM %s) GROUP BY 1, 2")
             .formatted(
                 kind,
                 Kind.TEXT.ordinal(),
                 Sql.matches("cell", TOTAL),
+                Sql.matches("cell", "[-+.\\deE]*\\d"),
                 file.each(i -> "c" + i),
                 file.each(Integer::toString),
                 file.each(i -> Boolean.toString(open.test(i))),
@@ -96,7 +107,7 @@ final class CsvSurvey {
     totalLabels = 0;
     tallies.clear();
     IntStream.range(0, file.width())
-        .forEach(i -> tallies.add(new Tally(new EnumMap<>(Kind.class), 0, false)));
+        .forEach(i -> tallies.add(new Tally(new EnumMap<>(Kind.class), 0, false, true)));
     database.list(query, this::add);
   }
 
@@ -107,7 +118,9 @@ final class CsvSurvey {
     rows += column == 0 ? group.getLong(3) : 0;
     totalLabels += group.getLong(6);
     int longest = Math.max(old.longest, group.getInt(4));
-    return tallies.set(column, new Tally(old.kinds, longest, old.padded || group.getBoolean(5)));
+    boolean padded = old.padded || group.getBoolean(5);
+    boolean plain = old.plain && group.getBoolean(7);
+    return tallies.set(column, new Tally(old.kinds, longest, padded, plain));
   }
 
   CsvFile file() {
@@ -184,10 +197,17 @@ final class CsvSurvey {
   }
 
   private static boolean isUnits(List<String> row, List<Integer> spoilt) {
-    List<String> words =
-        spoilt.stream().map(row::get).filter(cell -> !Spellings.MISSING.contains(cell)).toList();
-    return row.stream().noneMatch(CsvLayout::isFigure)
-        && (words.size() > 1 || words.stream().anyMatch(cell -> cell.matches("[(\\[].*[)\\]]")));
+    // Each spoilt column has one cell of text, which is this row's if that is not missing.
+    List<String> words = spoilt.stream().map(row::get).filter(CsvSurvey::isFilled).toList();
+    boolean nothingElse = row.stream().filter(CsvSurvey::isFilled).count() == words.size();
+    return row.size() > 1
+        && !words.isEmpty()
+        && row.stream().noneMatch(CsvLayout::isFigure)
+        && (words.size() > 1 || nothingElse || words.get(0).matches("[(\\[].*[)\\]]"));
+  }
+
+  private static boolean isFilled(String cell) {
+    return !Spellings.MISSING.contains(cell);
   }
 
   private static String shown(List<String> row) {

@@ -14,7 +14,6 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.OptionalLong;
 import org.apache.arrow.memory.BufferAllocator;
-import org.apache.arrow.memory.RootAllocator;
 import org.apache.arrow.util.AutoCloseables;
 import org.apache.arrow.vector.ipc.ArrowReader;
 import org.apache.arrow.vector.types.pojo.Field;
@@ -116,6 +115,8 @@ public final class DataFiles {
   private static List<Part> parts(
       InputFiles files, Database database, ReadOptions options, BufferAllocator allocator)
       throws IOException, SQLException {
+    // These queries only scan, and optimising them takes seconds on a table of 1,000 columns.
+    database.run("PRAGMA disable_optimizer");
     List<Query> queries =
         switch (files.format()) {
           case PARQUET -> ParquetInput.queries(files.paths(), database, options, allocator);

@@ -1,6 +1,7 @@
 package dev.udfbridge.duckdb;
 
 import dev.udfbridge.core.process.Janitor;
+import dev.udfbridge.error.CancelledException;
 import dev.udfbridge.error.SetupException;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -11,6 +12,9 @@ import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Properties;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.locks.LockSupport;
 import org.duckdb.DuckDBConnection;
 import org.duckdb.DuckDBDriver;
 
@@ -20,6 +24,8 @@ final class Database implements AutoCloseable {
   interface RowMapper<T> {
     T map(ResultSet row) throws SQLException;
   }
+
+  private static final long STACK_BYTES = 64 << 20;
 
   private final DuckDBConnection connection;
   private final Path scratch;
@@ -69,16 +75,71 @@ final class Database implements AutoCloseable {
     return scratch;
   }
 
+  /** Runs a statement that has no result. */
+  void run(String command) throws SQLException {
+    try (Statement statement = connection.createStatement()) {
+      statement.execute(command);
+    }
+  }
+
   /** Runs a query whose result is small. */
   <T> List<T> list(String query, RowMapper<T> mapper) throws SQLException {
     try (Statement statement = connection.createStatement();
-        ResultSet rows = statement.executeQuery(query)) {
+        ResultSet rows = execute(statement, query)) {
       List<T> values = new ArrayList<>();
       while (rows.next()) {
         values.add(mapper.map(rows));
       }
       return values;
     }
+  }
+
+  /**
+   * Runs a query as far as its first rows, and a second time if it fails there. An interrupt
+   * cancels it.
+   */
+  ResultSet execute(Statement statement, String query) throws SQLException {
+    FutureTask<ResultSet> task = new FutureTask<>(() -> executeOrExplain(statement, query));
+    start(task);
+    try {
+      return task.get();
+    } catch (ExecutionException e) {
+      throw e.getCause() instanceof SQLException failure ? failure : new SQLException(e);
+    } catch (InterruptedException e) {
+      try {
+        // A cancellation that comes before the query has started is lost, so it is repeated.
+        while (!task.isDone()) {
+          statement.cancel();
+          LockSupport.parkNanos(1_000_000);
+        }
+      } finally {
+        Thread.currentThread().interrupt();
+      }
+      throw new CancelledException("Interrupted while reading the input.", e);
+    }
+  }
+
+  private ResultSet executeOrExplain(Statement statement, String query) throws SQLException {
+    try {
+      return statement.executeQuery(query);
+    } catch (SQLException e) {
+      // When a streamed query fails in its first rows, the driver loses the reason. A statement
+      // that streams nothing fails as early, and keeps it.
+      if (String.valueOf(e.getMessage()).endsWith("Invalid result set")) {
+        run("SET VARIABLE probe = (SELECT max(hash(r)) FROM (" + query + ") AS r)");
+      }
+      throw e;
+    }
+  }
+
+  /**
+   * Runs work that calls DuckDB on a thread of its own. DuckDB heeds no interrupt, and its planner
+   * needs more stack than Java's threads have: a native overflow would end the JVM.
+   */
+  static void start(Runnable work) {
+    Thread thread = new Thread(null, work, "udf-bridge-duckdb", STACK_BYTES);
+    thread.setDaemon(true);
+    thread.start();
   }
 
   @Override

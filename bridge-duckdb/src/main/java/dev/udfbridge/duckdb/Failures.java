@@ -15,7 +15,9 @@ final class Failures {
   /** Starts the text of an error that our own SQL raises, which is passed on as it stands. */
   static final String OWN = "[udf-bridge] ";
 
-  private static final Pattern OWN_TEXT = Pattern.compile("(?s)" + Pattern.quote(OWN) + "(.*)");
+  private static final Pattern OWN_TEXT = Pattern.compile(Pattern.quote(OWN) + "(.*)");
+  private static final Pattern ARROW_WRAPPING =
+      Pattern.compile("(?s)^.*CDataJniException\\{errno=-?\\d+, message=(.*)}$");
   private static final Pattern DUCKDB_PREFIX = Pattern.compile("(?s)^.*?\\b[A-Z][\\w ]* Error: ");
   // DuckDB goes on to advise options that our users cannot set, and to quote our SQL.
   private static final Pattern DUCKDB_ADVICE =
@@ -61,6 +63,7 @@ final class Failures {
       return "it holds bytes that are no text in the expected encoding.";
     }
     String text = Objects.requireNonNullElse(cause.getMessage(), cause.toString());
+    text = ARROW_WRAPPING.matcher(text).replaceFirst("$1");
     text = DUCKDB_PREFIX.matcher(text).replaceFirst("");
     text = DUCKDB_ADVICE.matcher(text).replaceFirst("").strip();
     text = Preview.visible(text.replaceAll("\\s*\n\\s*", "; "));

@@ -15,10 +15,14 @@ enum Kind {
   INTEGER,
   /** An integer that a double may not hold. */
   LONG_INTEGER,
-  /** A number that reads the same with either decimal separator: 1e5, NaN, 1 000. */
+  /** A number that reads the same with either decimal separator: 1e5, NaN. */
   REAL,
   POINT,
   COMMA,
+  /** 1,234,567: an integer, in a file whose decimal separator is a point. */
+  COMMA_GROUPS,
+  /** 1.234.567 */
+  POINT_GROUPS,
   /** 1.234 */
   POINT_OR_THOUSANDS,
   /** 1,234 */
@@ -88,6 +92,10 @@ enum Kind {
         COMMA_OR_THOUSANDS.when(matches(cell, "[-+]?[1-9]\\d{0,2},\\d{3}")),
         // Phone numbers and addresses such as 10.100.200.250 are grouped as thousands are.
         TEXT.when(matches(cell, "\\d{3} \\d{3} \\d{3}|\\d{1,3}(\\.[012]\\d\\d){3}")),
+        INTEGER.when(matches(cell, "[-+]?[1-9]\\d{0,2}([" + Spellings.SPACERS + "]\\d{3}){1,4}")),
+        COMMA_GROUPS.when(matches(cell, "[-+]?[1-9]\\d{0,2}(,\\d{3}){2,4}")),
+        POINT_GROUPS.when(matches(cell, "[-+]?[1-9]\\d{0,2}(\\.\\d{3}){2,4}")),
+        TEXT.when("isinf(TRY_CAST(%s AS DOUBLE))".formatted(cell)),
         REAL.when(point + " AND " + comma),
         POINT.when(point),
         COMMA.when(comma));

@@ -12,14 +12,14 @@ import java.util.ArrayList;
 import java.util.Base64;
 import java.util.Iterator;
 import java.util.List;
-import java.util.Objects;
-import java.util.stream.Stream;
 import org.apache.arrow.vector.ipc.ReadChannel;
 import org.apache.arrow.vector.ipc.message.MessageSerializer;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.FieldType;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * What a Parquet file says of its columns that DuckDB does not pass on: names that differ only in
@@ -28,6 +28,8 @@ import org.jspecify.annotations.Nullable;
  * @param arrow the Arrow schema that the writer stored, if it did
  */
 record ParquetFooter(List<Node> columns, List<Field> arrow) {
+  private static final Logger LOG = LoggerFactory.getLogger(ParquetFooter.class);
+
   /** A column or a group in Parquet's own schema. */
   record Node(String name, boolean int96, boolean list, List<Node> children) {}
 
@@ -45,7 +47,8 @@ record ParquetFooter(List<Node> columns, List<Field> arrow) {
     String stored =
         "SELECT decode(value) FROM parquet_kv_metadata(%s) WHERE key = 'ARROW:schema'::BLOB";
     List<String> arrow = database.list(stored.formatted(Sql.file(file)), row -> row.getString(1));
-    return new ParquetFooter(root.children, arrow.isEmpty() ? List.of() : decode(arrow.get(0)));
+    return new ParquetFooter(
+        root.children, arrow.isEmpty() ? List.of() : decode(arrow.get(0), file));
   }
 
   private static Node node(Iterator<Row> rows, Path file) {
@@ -63,10 +66,17 @@ record ParquetFooter(List<Node> columns, List<Field> arrow) {
     return new Node(row.name, row.type.equals("INT96"), row.converted.equals("LIST"), children);
   }
 
-  private static List<Field> decode(String base64) throws IOException {
+  private static List<Field> decode(String base64, Path file) {
     var bytes = new ByteArrayInputStream(Base64.getMimeDecoder().decode(base64));
     try (ReadChannel channel = new ReadChannel(Channels.newChannel(bytes))) {
       return MessageSerializer.deserializeSchema(channel).getFields();
+    } catch (IOException | RuntimeException e) {
+      // Arrow for Java knows fewer types than pyarrow, and Parquet's own types still hold.
+      LOG.warn(
+          "Durations in {} are read as integers: its Arrow schema is unreadable ({}).",
+          file,
+          e.getMessage());
+      return List.of();
     }
   }
 

@@ -1,8 +1,6 @@
 package dev.udfbridge.duckdb;
 
-import dev.udfbridge.core.schema.ArrowFields;
 import dev.udfbridge.core.schema.ColumnNames;
-import dev.udfbridge.error.InputException;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.SQLException;

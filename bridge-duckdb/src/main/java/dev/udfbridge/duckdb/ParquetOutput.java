@@ -43,7 +43,7 @@ final class ParquetOutput {
     Schema stored = new Schema(schema.getFields().stream().map(ParquetOutput::stored).toList());
     Pipe pipe = Pipe.open();
     CompletableFuture<Void> copy =
-        CompletableFuture.runAsync(() -> copy(pipe, stored, statement), ParquetOutput::startThread);
+        CompletableFuture.runAsync(() -> copy(pipe, stored, statement), Database::start);
     try (Feed feed = new Feed(pipe.sink());
         ArrowStreamWriter writer = new ArrowStreamWriter(rows.batch(), rows.reader(), feed)) {
       while (feed.isOpen() && rows.next()) {
@@ -70,12 +70,6 @@ final class ParquetOutput {
     }
   }
 
-  private static void startThread(Runnable task) {
-    Thread thread = new Thread(task, "udf-bridge-parquet");
-    thread.setDaemon(true);
-    thread.start();
-  }
-
   private static String copyStatement(Schema schema, Path file) {
     Optional<String> repeated =
         Fields.repeatedName(schema.getFields(), name -> name.toLowerCase(Locale.ROOT));
@@ -85,15 +79,24 @@ final class ParquetOutput {
               .formatted(repeated.get()));
     }
     // Arrow's readers find in this entry what Parquet has no type for: durations and time zones.
-    String arrowSchema = Base64.getEncoder().encodeToString(schema.serializeAsMessage());
+    Schema hints = new Schema(schema.getFields().stream().map(ParquetOutput::hint).toList());
+    String arrowSchema = Base64.getEncoder().encodeToString(hints.serializeAsMessage());
     return "COPY (FROM result) TO %s (FORMAT parquet, USE_TMP_FILE false, KV_METADATA {'ARROW:schema': %s})"
         .formatted(Sql.text(file.toAbsolutePath().toString()), Sql.text(arrowSchema));
+  }
+
+  // pyarrow fails on a NULL in a list that it is told has a fixed size.
+  private static Field hint(Field field) {
+    boolean fixed = field.getType() instanceof ArrowType.FixedSizeList;
+    List<Field> children = field.getChildren().stream().map(ParquetOutput::hint).toList();
+    return Fields.with(field, fixed ? ArrowType.List.INSTANCE : field.getType(), children);
   }
 
   // As an INTERVAL, DuckDB would cut a duration to milliseconds and refuse a negative one.
   private static Field stored(Field field) {
     ArrowType type = field.getType();
-    if (field.getName().isEmpty() || !isStorable(type)) {
+    boolean hollow = type instanceof ArrowType.Struct && field.getChildren().isEmpty();
+    if (field.getName().isEmpty() || hollow || !isStorable(type)) {
       throw new SetupException(
           "Parquet output cannot hold the column <%s> exactly. Choose an --output that ends in .arrow."
               .formatted(field));

@@ -55,7 +55,11 @@ final class PartsReader extends ArrowReader {
   }
 
   private void addField(Part from, Field field, int position) {
-    if (position == fields.size()) {
+    if (Fields.repeatedName(field.getChildren(), name -> name).isPresent()) {
+      throw new InputException(
+          "Column %s of %s holds a struct with two fields of one name. Rename one of them."
+              .formatted(field.getName(), from.file()));
+    } else if (position == fields.size()) {
       fields.add(field);
     } else if (isVoid(fields.get(position))) {
       fields.set(
@@ -157,11 +161,8 @@ final class PartsReader extends ArrowReader {
   private void takeRows(FieldVector from, FieldVector to, int rows) {
     if (rows == from.getValueCount()) {
       Vectors.share(from, to);
-      return;
-    }
-    try (FieldVector slice = from.getField().createVector(allocator)) {
-      from.makeTransferPair(slice).splitAndTransfer(rowsTaken, rows);
-      Vectors.share(slice, to);
+    } else {
+      Vectors.slice(from, rowsTaken, rows, to, allocator);
     }
   }
 

@@ -25,7 +25,7 @@ final class QueryReader extends ArrowReader {
       throws SQLException {
     Statement statement = database.connection().createStatement();
     try {
-      DuckDBResultSet result = (DuckDBResultSet) statement.executeQuery(query);
+      DuckDBResultSet result = (DuckDBResultSet) database.execute(statement, query);
       ArrowReader exported = (ArrowReader) result.arrowExportStream(allocator, batchRows);
       return new QueryReader(statement, exported, allocator);
     } catch (SQLException | RuntimeException e) {

@@ -7,8 +7,10 @@ import java.util.stream.Stream;
 final class Spellings {
   /** These stand for NULL, except in a text column. */
   static final List<String> MISSING =
-      List.of(
-          "", "-", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaT", "NULL", "null", "None", "\\N");
+      List.of("", "-", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaT", "NULL", "null", "None", "\\N");
+
+  /** What may group thousands beside either decimal separator. */
+  static final String SPACERS = " \u00a0\u202f'\u2019";
 
   static final String NOT_FINITE = "(?i)[-+]?(nan|inf|infinity)";
   static final String EXPONENT = "([eE][-+]?\\d+)?";
@@ -51,7 +53,7 @@ final class Spellings {
   }
 
   private static String groupers(char separator) {
-    return (separator == '.' ? "," : ".") + " \u00a0\u202f'\u2019";
+    return (separator == '.' ? "," : ".") + SPACERS;
   }
 
   /** The cell with {@code /} between the parts of the date that it starts with. */

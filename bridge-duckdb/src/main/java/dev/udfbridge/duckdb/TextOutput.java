@@ -2,6 +2,7 @@ package dev.udfbridge.duckdb;
 
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.json.JsonWriteFeature;
 import dev.udfbridge.error.SetupException;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -52,7 +53,9 @@ final class TextOutput {
     }
     List<String> names = rows.names();
     Cells cells = new Cells(rows.reader(), zone);
-    try (JsonGenerator json = new JsonFactory().createGenerator(out)) {
+    JsonFactory factory =
+        JsonFactory.builder().enable(JsonWriteFeature.COMBINE_UNICODE_SURROGATES_IN_UTF8).build();
+    try (JsonGenerator json = factory.createGenerator(out)) {
       json.disable(JsonGenerator.Feature.AUTO_CLOSE_TARGET).setRootValueSeparator(null);
       while (rows.next()) {
         List<Cells.Column> columns = cells.of(rows.batch().getFieldVectors());
