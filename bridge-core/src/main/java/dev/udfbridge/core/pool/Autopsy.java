@@ -59,11 +59,7 @@ public final class Autopsy {
     }
     String evidence = stack + section("The end of its output", process.lastOutput());
     if (verdict instanceof Verdict.Garbled garbled) {
-      return new WorkerCrashException(
-          site,
-          status,
-          "worker %d broke the protocol: %s.%s%nCheck that the function leaves the worker's socket alone, and that a forked child does not return from it."
-              .formatted(process.pid(), garbled.problem(), evidence));
+      return garbled(site, status, garbled.problem() + "." + evidence);
     } else if (!worker.connection().connected() && status <= 128) {
       return new SetupException(
           "The interpreter %s could not start a worker: it %s.%s%nName a working Python 3.10 or later with --python or UDF_BRIDGE_PYTHON."
@@ -73,6 +69,19 @@ public final class Autopsy {
         site,
         status,
         "worker %d %s.%s%n%s".formatted(process.pid(), ending(status), evidence, advice(status)));
+  }
+
+  /** The failure for malformed results from a worker whose task has ended, and that lives on. */
+  public static BridgeException garbled(Site site, String problem) {
+    return garbled(site, 0, problem + ".");
+  }
+
+  private static BridgeException garbled(Site site, int status, String problem) {
+    return new WorkerCrashException(
+        site,
+        status,
+        "its worker broke the protocol: %s%nCheck that the function leaves the worker's socket alone, and that a forked child does not return from it."
+            .formatted(problem));
   }
 
   /** Java cannot tell a signal from an exit code of 128 plus its number, so both are given. */

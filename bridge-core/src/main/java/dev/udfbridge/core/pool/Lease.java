@@ -29,6 +29,10 @@ public final class Lease implements AutoCloseable {
     return worker;
   }
 
+  public boolean isOpen() {
+    return !closed.get();
+  }
+
   /** Call before the first byte of a task. */
   public void taskStarted() {
     inTask = true;

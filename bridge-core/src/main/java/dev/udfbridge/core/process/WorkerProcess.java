@@ -148,6 +148,19 @@ public final class WorkerProcess {
         : ByteBuffer.wrap(bytes).order(ByteOrder.nativeOrder()).getLong() - 1;
   }
 
+  /** The most memory that the worker has held, mapped files aside; 0 where the system is silent. */
+  public long peakBytes() {
+    String status = new String(read(Path.of("/proc/" + pid() + "/status")), UTF_8);
+    return Math.max(0, kibibytes(status, "VmHWM:") - kibibytes(status, "RssFile:")) << 10;
+  }
+
+  private static long kibibytes(String status, String name) {
+    int at = status.indexOf(name);
+    return at < 0
+        ? 0
+        : Long.parseLong(status.substring(at + name.length(), status.indexOf("kB", at)).strip());
+  }
+
   /** The end of what an ended worker printed. */
   public String lastOutput() {
     output.awaitEnd();

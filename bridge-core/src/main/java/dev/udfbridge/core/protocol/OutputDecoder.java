@@ -13,4 +13,9 @@ public interface OutputDecoder {
    * @throws dev.udfbridge.error.ValueException if a result does not fit its type
    */
   @Nullable Batch decode(Reply.Output output);
+
+  /** The column that held the latest result that did not fit, or -1 if that is unknown. */
+  default int failedColumn() {
+    return -1;
+  }
 }

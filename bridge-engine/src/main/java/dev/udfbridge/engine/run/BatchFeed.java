@@ -1,0 +1,76 @@
+package dev.udfbridge.engine.run;
+
+import dev.udfbridge.core.vector.Batch;
+import dev.udfbridge.core.vector.BatchSource;
+import dev.udfbridge.core.vector.Rebatcher;
+import dev.udfbridge.engine.run.EvalType.Trait;
+import dev.udfbridge.error.ValueException;
+import io.netty.buffer.ByteBuf;
+import org.jspecify.annotations.Nullable;
+
+/** Input that is not grouped: a parcel is a batch. */
+final class BatchFeed implements Feed {
+  private final BatchSource input;
+  private final Outbound outbound;
+  private final Shelf shelf;
+  private final Task task;
+  private final Meter meter;
+  private long row;
+
+  /** Takes ownership of {@code input}, whose {@code columns} cross. */
+  BatchFeed(BatchSource input, int[] columns, Task task, Job job) {
+    this.input = new Rebatcher(input, task.limit(), job.allocator());
+    this.outbound = new Outbound(input.schema(), columns, task, job);
+    this.shelf = new Shelf(input.schema(), job);
+    this.task = task;
+    this.meter = job.meter();
+  }
+
+  @Override
+  public void begin(ByteBuf out) {
+    outbound.encoder().begin(out);
+  }
+
+  @Override
+  public @Nullable Parcel next() {
+    try (Batch batch = input.next()) {
+      if (batch == null) {
+        return null;
+      }
+      long start = System.nanoTime();
+      Parcel parcel = pack(batch);
+      row += batch.rows();
+      meter.javaEncodeNanos += System.nanoTime() - start;
+      return parcel;
+    }
+  }
+
+  private Parcel pack(Batch batch) {
+    try (Batch arguments = outbound.arguments(batch)) {
+      ByteBuf bytes = Outbound.buffer(arguments.bytes());
+      try {
+        outbound.encoder().write(arguments, bytes);
+        Shelf.Item held = task.type().has(Trait.UNMATCHED) ? null : shelf.put(batch);
+        return new Parcel(bytes.retain(), row, batch.rows(), held, null, false);
+      } finally {
+        bytes.release();
+      }
+    } catch (ValueException e) {
+      boolean known = e.row() >= 0;
+      throw new ValueException(
+          task.site(-1).atRows(known ? row + e.row() : row, known ? 1 : batch.rows()), e.problem());
+    }
+  }
+
+  @Override
+  public void end(ByteBuf out) {
+    outbound.encoder().end(out);
+  }
+
+  @Override
+  public void close() {
+    try (shelf) {
+      input.close();
+    }
+  }
+}

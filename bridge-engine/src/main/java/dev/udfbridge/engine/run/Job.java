@@ -1,0 +1,22 @@
+package dev.udfbridge.engine.run;
+
+import dev.udfbridge.core.pool.WorkerPool;
+import dev.udfbridge.engine.group.SpillSettings;
+import java.time.Duration;
+import org.apache.arrow.memory.BufferAllocator;
+
+/**
+ * What the steps of one run of a pipeline share.
+ *
+ * @param workers the most workers that one step uses
+ * @param startTimeout how long a worker may take to load its functions
+ * @param zone the session zone, as Python names it
+ */
+public record Job(
+    WorkerPool pool,
+    int workers,
+    Duration startTimeout,
+    String zone,
+    SpillSettings spill,
+    BufferAllocator allocator,
+    Meter meter) {}

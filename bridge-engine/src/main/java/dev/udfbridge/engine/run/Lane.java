@@ -1,0 +1,268 @@
+package dev.udfbridge.engine.run;
+
+import dev.udfbridge.core.net.Connection;
+import dev.udfbridge.core.pool.Autopsy;
+import dev.udfbridge.core.pool.Lease;
+import dev.udfbridge.core.pool.Verdict;
+import dev.udfbridge.core.pool.Worker;
+import dev.udfbridge.core.protocol.Marker;
+import dev.udfbridge.core.protocol.Reply;
+import dev.udfbridge.engine.run.EvalType.Trait;
+import dev.udfbridge.error.BridgeException;
+import dev.udfbridge.error.Site;
+import io.netty.buffer.ByteBuf;
+import java.time.Duration;
+import java.util.ArrayDeque;
+
+/** One worker's task within a crossing: what it was sent, how far it has got, what came back. */
+final class Lane implements AutoCloseable {
+  /** Parcels sent ahead, so that the worker never waits for us; fewer where they are large. */
+  private static final int DEPTH = 4;
+
+  private static final long DEPTH_BYTES = 8 << 20;
+
+  final Ledger ledger = new Ledger();
+  final Results results;
+
+  private final Lease lease;
+  private final Worker worker;
+  private final Connection connection;
+  private final Task task;
+  private final Feed feed;
+  private final Job job;
+  private final Deadline deadline = new Deadline();
+  private final ArrayDeque<Long> unread = new ArrayDeque<>();
+  private final long began = System.nanoTime();
+  private Reply.Progress progress = new Reply.Progress(0, 0, 0, 0, 0);
+  private long sent;
+  private boolean ready;
+  private boolean inputEnded;
+  private boolean stopped;
+  private boolean ended;
+
+  /** Takes ownership of {@code lease}. */
+  Lane(Lease lease, Task task, Feed feed, Job job) {
+    this.lease = lease;
+    this.worker = lease.worker();
+    this.connection = worker.connection();
+    this.task = task;
+    this.feed = feed;
+    this.job = job;
+    this.results = new Results(task, ledger, job);
+  }
+
+  /** Starts the task; {@code doorbell} rings whenever there is news of it. */
+  void start(int number, Runnable doorbell) {
+    connection.onChange(doorbell);
+    ByteBuf out = Outbound.buffer(0);
+    task.init().write(number, out);
+    feed.begin(out);
+    lease.taskStarted();
+    write(out);
+  }
+
+  /** Takes ownership of {@code parcel}. */
+  void send(Parcel parcel) {
+    write(parcel.takeBytes());
+    ledger.add(parcel, task.stock() ? ledger.rows() + parcel.rows : sent);
+    if (!task.stock()) {
+      unread.add(sent);
+    }
+    job.meter().batches++;
+  }
+
+  void endInput() {
+    if (!inputEnded && !ended) {
+      ByteBuf out = Outbound.buffer(0);
+      feed.end(out);
+      write(out.writeInt(Marker.END_OF_TASK));
+    }
+    inputEnded = true;
+  }
+
+  private void write(ByteBuf bytes) {
+    if (!isWorking()) {
+      deadline.restart();
+    }
+    sent += bytes.readableBytes();
+    job.meter().bytesSent += bytes.readableBytes();
+    connection.send(bytes);
+  }
+
+  /** Whether more input may follow. */
+  boolean isOpen() {
+    return !inputEnded;
+  }
+
+  /** Whether the function returned before its input ended. */
+  boolean stoppedEarly() {
+    return stopped;
+  }
+
+  /** Whether everything that the worker will say has arrived. */
+  boolean hasEnded() {
+    return ended;
+  }
+
+  /** How many parcels the worker has yet to finish. */
+  int load() {
+    return task.stock() ? ledger.unanswered() + (connection.takesData() ? 0 : 1) : unread.size();
+  }
+
+  boolean hasRoom() {
+    if (task.stock()) {
+      return connection.takesData();
+    }
+    boolean deep = ready && sent - progress.consumed() < DEPTH_BYTES;
+    return unread.size() < (deep ? DEPTH : 2);
+  }
+
+  /** Whether the worker may be waiting for input. The stock worker does not say. */
+  boolean isStarved() {
+    return task.stock() ? connection.takesData() : progress.consumed() >= sent;
+  }
+
+  /** Whether every result that this parcel led to has arrived. */
+  boolean hasPassed(Parcel parcel) {
+    return ended || (task.stock() ? results.decodedBatches() : progress.consumed()) >= parcel.end;
+  }
+
+  void answer(Parcel parcel) {
+    ledger.answer(parcel);
+    ledger.forget(task.stock() ? Long.MAX_VALUE : progress.consumed());
+  }
+
+  /** Takes in what has arrived, and throws if the task has failed. True if there was anything. */
+  boolean receive() {
+    boolean any = false;
+    for (Reply reply; !ended && !results.isFull() && (reply = connection.poll()) != null; ) {
+      any = true;
+      if (reply instanceof Reply.Output output) {
+        results.add(output, progress.consumed());
+      } else if (reply instanceof Reply.Progress latest) {
+        onProgress(latest);
+      } else if (reply instanceof Reply.Trailer trailer) {
+        onTrailer(trailer);
+      } else if (reply instanceof Reply.Failure failure) {
+        throw Failures.of(failure, task, ledger, worker.process().group());
+      } else if (reply instanceof Reply.Garbled garbled) {
+        throw kill(new Verdict.Garbled(garbled.problem()));
+      } else {
+        throw autopsy();
+      }
+    }
+    if (task.stock() && (any || (!ready && connection.connected()))) {
+      onProgress(progress);
+    }
+    return any;
+  }
+
+  private void onProgress(Reply.Progress latest) {
+    Meter meter = job.meter();
+    meter.startUpNanos += ready ? 0 : System.nanoTime() - began;
+    meter.pythonDecodeNanos += latest.decodeNanos() - progress.decodeNanos();
+    meter.functionNanos += latest.functionNanos() - progress.functionNanos();
+    meter.pythonEncodeNanos += latest.encodeNanos() - progress.encodeNanos();
+    meter.transferNanos += latest.socketNanos() - progress.socketNanos();
+    progress = latest;
+    ready = true;
+    deadline.restart();
+    while (!unread.isEmpty() && unread.element() <= latest.consumed()) {
+      unread.remove();
+    }
+    if (latest.consumed() == Reply.Progress.STOPPED && !inputEnded) {
+      stopped = true;
+      endInput();
+    }
+  }
+
+  private void onTrailer(Reply.Trailer trailer) {
+    ended = true;
+    stopped |= !inputEnded;
+    if (trailer.clean() && inputEnded) {
+      lease.taskEnded();
+    }
+    inputEnded = true;
+    release();
+  }
+
+  /** Kills the worker, and throws, if it has run out of time. */
+  void checkTime() {
+    Duration limit = ready ? task.timeout() : job.startTimeout();
+    if (limit == null || ended) {
+      return;
+    }
+    if (ready && task.type().has(Trait.GROUPS)) {
+      deadline.onGroup(worker.process().group());
+    }
+    if (deadline.passed(limit, !connection.wasHeldBack() && isWorking())) {
+      throw killShowingStack(ready ? new Verdict.TimedOut(limit) : new Verdict.NeverReady(limit));
+    }
+  }
+
+  boolean isWorking() {
+    return !ended && (!ready || inputEnded || (task.stock() ? load() > 0 : !isStarved()));
+  }
+
+  BridgeException killShowingStack(Verdict why) {
+    if (connection.connected()) {
+      worker.process().requestStack();
+    }
+    return kill(why);
+  }
+
+  /** The failure for results that are malformed. The worker may be serving another job by now. */
+  BridgeException garbled(String problem) {
+    return ended ? Autopsy.garbled(task.site(-1), problem) : kill(new Verdict.Garbled(problem));
+  }
+
+  private BridgeException kill(Verdict why) {
+    worker.kill(why);
+    return autopsy();
+  }
+
+  private BridgeException autopsy() {
+    Site site = task.site(-1);
+    if (ready && !task.stock()) {
+      site = ledger.inGroup(ledger.afterByte(site, progress.consumed()), worker.process().group());
+    }
+    ended = true;
+    return Autopsy.of(worker, site);
+  }
+
+  /** Asks our worker to drop the task, so that it can serve the next job without a new start. */
+  void cancel() {
+    if (!inputEnded && !ended && !task.stock()) {
+      write(Outbound.buffer(0).writeInt(Marker.CANCEL));
+    }
+    inputEnded = true;
+  }
+
+  /** After {@link #cancel}: discards what has arrived, and says whether to stop waiting. */
+  boolean drain() {
+    for (Reply reply; !ended && (reply = connection.poll()) != null; ) {
+      Reply.discard(reply);
+      if (reply instanceof Reply.Trailer trailer) {
+        onTrailer(trailer);
+      }
+      ended |= reply instanceof Reply.Closed || reply instanceof Reply.Garbled;
+    }
+    return ended || task.stock();
+  }
+
+  private void release() {
+    if (lease.isOpen()) {
+      Meter meter = job.meter();
+      meter.peakWorkerBytes = Math.max(meter.peakWorkerBytes, worker.process().peakBytes());
+      lease.close();
+    }
+  }
+
+  @Override
+  public void close() {
+    try (ledger;
+        results) {
+      release();
+    }
+  }
+}

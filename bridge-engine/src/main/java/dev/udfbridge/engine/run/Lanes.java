@@ -1,0 +1,147 @@
+package dev.udfbridge.engine.run;
+
+import dev.udfbridge.core.pool.Lease;
+import dev.udfbridge.core.pool.Verdict;
+import dev.udfbridge.core.process.Processes;
+import dev.udfbridge.engine.run.EvalType.Trait;
+import dev.udfbridge.error.BridgeException;
+import dev.udfbridge.error.CancelledException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** The workers of one crossing: one from the start, and more while there is work for them. */
+final class Lanes implements AutoCloseable {
+  /** How many parcels of one worker may wait for older ones of another. */
+  private static final int WINDOW = 16;
+
+  private static final Duration TICK = Duration.ofMillis(20);
+
+  /** How long the workers of a dropped job may take to stop before they are killed. */
+  private static final Duration GRACE = Duration.ofMillis(250);
+
+  private static final String INTERRUPTED = "its thread was interrupted.";
+
+  private final List<Lane> lanes = new ArrayList<>();
+  private final Semaphore doorbell = new Semaphore(0);
+  private final Task task;
+  private final Feed feed;
+  private final Job job;
+  private final String holder;
+  private final int most;
+  private long lastTick = System.nanoTime();
+
+  Lanes(Task task, Feed feed, Job job) {
+    this.task = task;
+    this.feed = feed;
+    this.job = job;
+    this.holder = String.join(", ", task.functions());
+    // The stock worker does not say which input a result came from, so only one keeps the order.
+    boolean unordered = task.type().has(Trait.UNMATCHED) && !task.type().has(Trait.GROUPS);
+    this.most = task.stock() && unordered ? 1 : job.workers();
+  }
+
+  /** Takes the first worker, waiting if need be. */
+  void reserve() {
+    add(job.pool().lease(task.launch(), holder));
+  }
+
+  List<Lane> all() {
+    return lanes;
+  }
+
+  private Lane add(Lease lease) {
+    Lane lane = new Lane(lease, task, feed, job);
+    lanes.add(lane);
+    lane.start(lanes.size() - 1, doorbell::release);
+    return lane;
+  }
+
+  /** The worker that should get the next parcel, or null if all have enough. */
+  @Nullable Lane withRoom() {
+    Lane best = null;
+    Lane lastOpen = null;
+    int open = 0;
+    int counted = 0;
+    for (Lane lane : lanes) {
+      counted += lane.hasEnded() && !lane.stoppedEarly() ? 0 : 1;
+      if (lane.isOpen()) {
+        open++;
+        lastOpen = lane;
+        boolean fits = lane.hasRoom() && lane.ledger.unanswered() < WINDOW;
+        best = fits && (best == null || lane.load() < best.load()) ? lane : best;
+      }
+    }
+    if (lastOpen != null && open > 1 && open == counted && job.pool().isWanted(task.launch())) {
+      lastOpen.endInput(); // Another job has no worker at all.
+      return withRoom();
+    }
+    if (counted < most && (best == null || best.load() > 0)) {
+      Lease lease = job.pool().leaseIfFree(task.launch(), holder);
+      return lease == null ? best : add(lease);
+    }
+    return best;
+  }
+
+  boolean anyOpen() {
+    return lanes.stream().anyMatch(Lane::isOpen);
+  }
+
+  /** Takes in what has arrived, and throws the first failure. True if there was anything. */
+  boolean receive() {
+    if (Thread.currentThread().isInterrupted()) {
+      throw interrupted();
+    }
+    doorbell.drainPermits();
+    boolean any = false;
+    for (Lane lane : lanes) {
+      any |= lane.receive();
+    }
+    if (System.nanoTime() - lastTick >= TICK.toNanos()) {
+      lastTick = System.nanoTime();
+      lanes.forEach(Lane::checkTime);
+    }
+    return any;
+  }
+
+  /** Waits for news from any worker, but no longer than until the clocks are due a check. */
+  void await() {
+    long start = System.nanoTime();
+    try {
+      var unused = doorbell.tryAcquire(TICK.toNanos(), TimeUnit.NANOSECONDS);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+    job.meter().waitingNanos += System.nanoTime() - start;
+  }
+
+  private BridgeException interrupted() {
+    return lanes.stream()
+        .filter(Lane::isWorking)
+        .findFirst()
+        .map(lane -> lane.killShowingStack(new Verdict.Cancelled(INTERRUPTED)))
+        .orElseGet(() -> new CancelledException(task.site(-1) + ": " + INTERRUPTED));
+  }
+
+  @Override
+  public void close() {
+    lanes.forEach(Lane::cancel);
+    Processes.uninterruptibly(GRACE, this::drain);
+    lanes.forEach(Lane::close);
+    lanes.clear();
+  }
+
+  private boolean drain(long nanos) throws InterruptedException {
+    long end = System.nanoTime() + nanos;
+    while (lanes.stream().filter(lane -> !lane.drain()).count() > 0) {
+      long left = end - System.nanoTime();
+      if (left <= 0 || !doorbell.tryAcquire(left, TimeUnit.NANOSECONDS)) {
+        return false;
+      }
+    }
+    return true;
+  }
+}
