@@ -31,20 +31,22 @@ def load(spec: Mapping[str, Any]) -> Command:
     return Command(function, spec["returns"])
 
 
-def ask(question: str, code: Mapping[str, Any], mode: str | None) -> Command:
-    """A row function that answers, in JSON, what only Python knows about some code."""
+def describe(code: Mapping[str, Any], mode: str | None, serializer: str | None) -> Command:
+    """A row function that answers, in JSON, what only Python knows about a function.
 
-    def answer() -> str:
-        try:
-            if question == "list":
-                return json.dumps({"names": _loading.list_functions(code)})
-            description = _loading.describe(_loading.load(code), mode)
-        except _loading.LoadError as error:
-            return json.dumps({"error": explain_load_failure(error)})
-        found = [name for name in ("pandas", "pyarrow") if _is_installed(name)]
-        return json.dumps({**description, "packages": found})
-
-    return Command(answer, '"string"')
+    The work is done here, as the command loads, so that it counts as start-up. That includes
+    importing the libraries that the function's first batch would otherwise wait for.
+    """
+    try:
+        answer = _loading.describe(_loading.load(code), mode)
+    except _loading.LoadError as error:
+        answer = {"error": explain_load_failure(error)}
+    else:
+        answer["packages"] = [name for name in ("pandas", "pyarrow") if _is_installed(name)]
+        pickled = answer["container"] == "python" and (serializer or answer["serializer"]) == "pickle"
+        for name in [] if pickled else {"pyarrow", answer["container"]} & {*answer["packages"]}:
+            importlib.import_module(name)
+    return Command(lambda: json.dumps(answer), '"string"')
 
 
 def revive(type_json: str, raw: Any) -> Any:

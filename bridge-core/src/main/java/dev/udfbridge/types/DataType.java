@@ -78,6 +78,12 @@ public sealed interface DataType extends Serializable {
 
   /** A map whose keys are never NULL. */
   record MapOf(DataType key, DataType value) implements DataType {
+    public MapOf {
+      if (key == Simple.VOID) {
+        throw new SetupException("A map's keys are never NULL, so they cannot be of the type void.");
+      }
+    }
+
     @Override
     public String toString() {
       return "map<" + key + "," + value + ">";

@@ -5,6 +5,7 @@ import dev.udfbridge.types.DataType;
 import dev.udfbridge.types.DataType.Member;
 import dev.udfbridge.types.DataType.Simple;
 import java.util.List;
+import java.util.stream.Stream;
 import org.apache.arrow.vector.types.DateUnit;
 import org.apache.arrow.vector.types.FloatingPointPrecision;
 import org.apache.arrow.vector.types.TimeUnit;
@@ -54,6 +55,11 @@ public final class ArrowFields {
   public static DataType.Struct typeOf(List<Field> columns) {
     return new DataType.Struct(
         columns.stream().map(field -> new Member(field.getName(), typeOf(field))).toList());
+  }
+
+  /** The columns of {@code left}, then those of {@code right}. */
+  public static List<Field> concat(List<Field> left, List<Field> right) {
+    return Stream.concat(left.stream(), right.stream()).toList();
   }
 
   /** The field under another name. */
@@ -142,10 +148,6 @@ public final class ArrowFields {
   }
 
   private static Field required(Field field) {
-    // Arrow allows no void field that is not nullable.
-    boolean isVoid = field.getType() instanceof ArrowType.Null;
-    return isVoid
-        ? field
-        : new Field(field.getName(), FieldType.notNullable(field.getType()), field.getChildren());
+    return new Field(field.getName(), FieldType.notNullable(field.getType()), field.getChildren());
   }
 }

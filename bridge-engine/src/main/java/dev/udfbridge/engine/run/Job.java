@@ -1,6 +1,8 @@
 package dev.udfbridge.engine.run;
 
 import dev.udfbridge.core.pool.WorkerPool;
+import dev.udfbridge.core.vector.BatchLimit;
+import dev.udfbridge.engine.group.Grouping;
 import dev.udfbridge.engine.group.SpillSettings;
 import java.time.Duration;
 import org.apache.arrow.memory.BufferAllocator;
@@ -19,4 +21,12 @@ public record Job(
     String zone,
     SpillSettings spill,
     BufferAllocator allocator,
-    Meter meter) {}
+    Meter meter) {
+
+  /** A grouping whose time and spills count for this job. */
+  public Grouping grouping(BatchLimit limit) {
+    Grouping grouping = new Grouping(spill, limit, allocator);
+    meter.groupings.add(grouping);
+    return grouping;
+  }
+}

@@ -1,19 +1,21 @@
 package dev.udfbridge.engine.run;
 
+import dev.udfbridge.engine.group.Grouping;
+import java.util.ArrayList;
+import java.util.List;
+
 /** The running totals of one job. Only the thread that drives the job touches them. */
 public final class Meter {
   public long rowsIn;
   public long batches;
   public long bytesSent;
   public long bytesReceived;
-  public long spilledBytes;
   public long peakWorkerBytes;
 
   /** When the first row was read, by {@link System#nanoTime}; 0 until then. */
   public long firstRead;
 
   public long startUpNanos;
-  public long groupingNanos;
   public long javaEncodeNanos;
   public long transferNanos;
   public long pythonDecodeNanos;
@@ -21,4 +23,15 @@ public final class Meter {
   public long pythonEncodeNanos;
   public long javaDecodeNanos;
   public long waitingNanos;
+
+  final List<Grouping> groupings = new ArrayList<>();
+  long shelvedBytes;
+
+  public long groupingNanos() {
+    return groupings.stream().mapToLong(Grouping::nanos).sum();
+  }
+
+  public long spilledBytes() {
+    return shelvedBytes + groupings.stream().mapToLong(Grouping::spilledBytes).sum();
+  }
 }

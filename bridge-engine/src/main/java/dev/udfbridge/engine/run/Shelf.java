@@ -39,7 +39,7 @@ final class Shelf implements AutoCloseable {
       file = new SpillFile(job.spill().folder(), schema, job.allocator());
     }
     long position = file.write(batch);
-    job.meter().spilledBytes += bytes;
+    job.meter().shelvedBytes += bytes;
     itemsInFile++;
     return new Item(null, batch.rows(), 0, position);
   }

@@ -1,0 +1,157 @@
+package dev.udfbridge;
+
+import dev.udfbridge.core.pool.WorkerPool;
+import dev.udfbridge.core.schema.ArrowFields;
+import dev.udfbridge.core.value.JavaRows;
+import dev.udfbridge.core.vector.ArrowSources;
+import dev.udfbridge.core.vector.BatchLimit;
+import dev.udfbridge.core.vector.BatchSource;
+import dev.udfbridge.engine.plan.Source;
+import dev.udfbridge.engine.run.Job;
+import dev.udfbridge.engine.run.Meter;
+import dev.udfbridge.error.SetupException;
+import dev.udfbridge.types.DataType;
+import java.util.Collections;
+import java.util.Iterator;
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.memory.RootAllocator;
+import org.apache.arrow.vector.VectorSchemaRoot;
+import org.apache.arrow.vector.ipc.ArrowReader;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The front door: a pool of Python workers, and the start of every {@link Pipeline}. Thread-safe;
+ * make one and keep it. Workers start when first needed, and end when the bridge is closed or the
+ * JVM dies.
+ *
+ * <pre>{@code
+ * try (Bridge bridge = Bridge.builder().build()) {
+ *   Udf shout = PythonModule.source("def shout(value: str) -> str: return value.upper()").udf("shout");
+ *   List<Row> rows = bridge.from(List.of("a", "b"), String.class).withColumn("loud", shout).toList();
+ * }
+ * }</pre>
+ */
+public final class Bridge implements AutoCloseable {
+  final Settings settings;
+  final Catalog catalog;
+
+  private final WorkerPool pool;
+  private final BufferAllocator allocator;
+
+  Bridge(Settings settings, @Nullable BufferAllocator allocator) {
+    this.settings = settings;
+    this.pool = new WorkerPool(settings.pool());
+    this.allocator = allocator == null ? new RootAllocator() : allocator;
+    this.catalog = new Catalog(settings, pool.workspace(), this::newJob);
+  }
+
+  public static BridgeBuilder builder() {
+    return new BridgeBuilder();
+  }
+
+  /** Where this bridge's vectors live. Input that was made with it is taken without a copy. */
+  public BufferAllocator allocator() {
+    return allocator;
+  }
+
+  /**
+   * Records, whose components are the columns, in snake_case. Any other class, such as {@code
+   * String}, gives one column called {@code value}. Each run iterates anew.
+   */
+  public <T> Pipeline from(Iterable<? extends T> records, Class<T> type) {
+    return from(Source.repeatable(() -> records(records.iterator(), type), schemaOf(type)));
+  }
+
+  /** As {@link #from(Iterable, Class)}, but it can run only once, and that run closes the stream. */
+  public <T> Pipeline from(Stream<? extends T> records, Class<T> type) {
+    return from(Source.once(records(records.iterator(), type), records::close));
+  }
+
+  /** Rows of Java values for columns given in DDL, such as {@code name string, age int}. */
+  public Pipeline fromRows(String columns, Iterable<? extends List<?>> rows) {
+    if (!(DataType.parse(columns) instanceof DataType.Struct struct)) {
+      throw new SetupException(
+          "\"%s\" names no columns. Write it as \"name type, name type\".".formatted(columns));
+    }
+    return from(
+        Source.repeatable(
+            () -> JavaRows.rows(rows.iterator(), struct, limit(), settings.zone(), allocator),
+            ArrowFields.of(struct, settings.zone())));
+  }
+
+  /** Arrow batches. The pipeline can run only once, and that run closes the reader. */
+  public Pipeline from(ArrowReader batches) {
+    return from(Source.once(ArrowSources.of(batches, allocator), () -> {}));
+  }
+
+  /** One Arrow batch, which stays the caller's and must not change while a run reads it. */
+  public Pipeline from(VectorSchemaRoot batch) {
+    var fields = batch.getSchema().getFields();
+    return from(Source.repeatable(() -> ArrowSources.of(fields, List.of(batch), allocator), fields));
+  }
+
+  /** The rows of a table, which stays the caller's. */
+  public Pipeline from(Table table) {
+    return from(Source.repeatable(table::open, table.schema().getFields()));
+  }
+
+  private Pipeline from(Source source) {
+    return new Pipeline(this, source);
+  }
+
+  /**
+   * Loads a function on every worker now, so that the first job does not wait for them.
+   *
+   * @throws SetupException if it does not load
+   */
+  public void warmUp(Udf udf) {
+    catalog.warmUp(udf);
+  }
+
+  /**
+   * The mode that a function would run in: as set on it, else from its decorator and hints.
+   *
+   * @throws SetupException if it does not load
+   */
+  public Mode modeOf(Udf udf) {
+    return catalog.describe(udf).mode();
+  }
+
+  Job newJob() {
+    return new Job(
+        pool,
+        settings.pool().workers(),
+        settings.startTimeout(),
+        settings.zone(),
+        settings.spill(),
+        allocator,
+        new Meter());
+  }
+
+  private <T> BatchSource records(Iterator<? extends T> records, Class<T> type) {
+    return JavaRows.records(records, type, limit(), settings.zone(), allocator);
+  }
+
+  private <T> List<Field> schemaOf(Class<T> type) {
+    try (BatchSource empty = records(Collections.emptyIterator(), type)) {
+      return empty.schema();
+    }
+  }
+
+  private BatchLimit limit() {
+    return settings.arrowBatch();
+  }
+
+  /**
+   * Ends every worker. A job that is still running fails with a {@link
+   * dev.udfbridge.error.CancelledException}; its result must still be closed to free its memory.
+   */
+  @Override
+  public void close() {
+    pool.close();
+    // Our own allocator is left open: it holds nothing itself, and results may outlive the bridge.
+  }
+}

@@ -1,0 +1,171 @@
+package dev.udfbridge;
+
+import dev.udfbridge.core.pool.WorkerPool;
+import dev.udfbridge.core.vector.BatchLimit;
+import dev.udfbridge.engine.group.SpillSettings;
+import dev.udfbridge.error.SetupException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import org.apache.arrow.memory.BufferAllocator;
+import org.jspecify.annotations.Nullable;
+
+/** The options of a {@link Bridge}. A value that makes no sense is a {@link SetupException}. */
+public final class BridgeBuilder {
+  private static final int PICKLE_ROWS = 10_000;
+  private static final long MAX_BATCH_BYTES = 512L << 20;
+
+  private int workers = Runtime.getRuntime().availableProcessors();
+  private @Nullable PythonEnvironment python;
+  private WorkerKind worker = WorkerKind.BRIDGE;
+  private ZoneId zone = ZoneOffset.UTC;
+  private PandasTypes pandasTypes = PandasTypes.SPARK;
+  private int batchRows;
+  private long batchBytes = BatchLimit.DEFAULT.bytes();
+  private @Nullable Duration timeout;
+  private Duration startTimeout = Duration.ofMinutes(10);
+  private Duration maxWait = Duration.ofMinutes(5);
+  private Duration maxIdle = Duration.ofMinutes(10);
+  private long spillBudget = 256L << 20;
+  private Path spillFolder = Path.of(System.getProperty("java.io.tmpdir"));
+  private boolean tcp;
+  private @Nullable BufferAllocator allocator;
+
+  BridgeBuilder() {}
+
+  /** How many Python processes work for one module at once. Default: the cores available. */
+  public BridgeBuilder workers(int count) {
+    workers = (int) positive(count, "The number of workers");
+    return this;
+  }
+
+  /** Default: {@link PythonEnvironment#active}, else {@code python3} on the PATH. */
+  public BridgeBuilder python(PythonEnvironment environment) {
+    python = environment;
+    return this;
+  }
+
+  /** Default: our own worker. */
+  public BridgeBuilder worker(WorkerKind kind) {
+    worker = kind;
+    return this;
+  }
+
+  /** The zone of the naive timestamps that functions get and give. Default: UTC. */
+  public BridgeBuilder timeZone(ZoneId sessionZone) {
+    zone = sessionZone;
+    return this;
+  }
+
+  /** Default: {@link PandasTypes#SPARK}. */
+  public BridgeBuilder pandasTypes(PandasTypes types) {
+    pandasTypes = types;
+    return this;
+  }
+
+  /** The rows in one batch. Default: 10,000. */
+  public BridgeBuilder maxRecordsPerBatch(int rows) {
+    batchRows = (int) positive(rows, "The number of records in a batch");
+    return this;
+  }
+
+  /** The size past which a batch has fewer rows, up to 512 MiB. Default: 64 MiB. */
+  public BridgeBuilder maxBytesPerBatch(long bytes) {
+    if (bytes > MAX_BATCH_BYTES) {
+      throw new SetupException("A batch may hold at most " + (MAX_BATCH_BYTES >> 20) + " MiB.");
+    }
+    batchBytes = positive(bytes, "The size of a batch");
+    return this;
+  }
+
+  /**
+   * The longest time that a worker may spend on one batch or group, or on finishing. Start-up and
+   * queueing do not count. Default: no limit.
+   */
+  public BridgeBuilder timeout(Duration limit) {
+    timeout = positive(limit, "The timeout");
+    return this;
+  }
+
+  /** The longest time that a worker may take to load its module. Default: 10 minutes. */
+  public BridgeBuilder startTimeout(Duration limit) {
+    startTimeout = positive(limit, "The start timeout");
+    return this;
+  }
+
+  /** How long a job waits for its first worker while other jobs hold all. Default: 5 minutes. */
+  public BridgeBuilder maxWait(Duration limit) {
+    maxWait = positive(limit, "The wait for a worker");
+    return this;
+  }
+
+  /** How long an unused worker is kept. Default: 10 minutes. */
+  public BridgeBuilder maxIdle(Duration limit) {
+    maxIdle = positive(limit, "The idle time");
+    return this;
+  }
+
+  /** How much input one step holds in memory before it spills to disk. Default: 256 MiB. */
+  public BridgeBuilder spillBudget(long bytes) {
+    spillBudget = positive(bytes, "The spill budget");
+    return this;
+  }
+
+  /** Where to spill. Default: {@code java.io.tmpdir}. */
+  public BridgeBuilder spillFolder(Path folder) {
+    spillFolder = folder;
+    return this;
+  }
+
+  /** Whether to use loopback TCP, with a secret, even where Unix sockets work. Default: no. */
+  public BridgeBuilder tcp(boolean always) {
+    tcp = always;
+    return this;
+  }
+
+  /** The allocator for all vectors. It stays the caller's, to close after the bridge. */
+  public BridgeBuilder allocator(BufferAllocator memory) {
+    allocator = memory;
+    return this;
+  }
+
+  /** A bridge with no workers yet. The caller closes it. */
+  public Bridge build() {
+    BatchLimit arrow = new BatchLimit(batchRows > 0 ? batchRows : BatchLimit.DEFAULT.rows(), batchBytes);
+    return new Bridge(
+        new Settings(
+            new WorkerPool.Settings(workers, maxWait, maxIdle, tcp),
+            python != null
+                ? python
+                : PythonEnvironment.active().orElse(PythonEnvironment.interpreter("python3")),
+            worker,
+            pythonName(zone),
+            pandasTypes,
+            arrow,
+            batchRows > 0 ? arrow : arrow.withRows(PICKLE_ROWS),
+            timeout,
+            startTimeout,
+            new SpillSettings(spillBudget, spillFolder)),
+        allocator);
+  }
+
+  private static String pythonName(ZoneId zone) {
+    ZoneId plain = zone.normalized();
+    return plain.equals(ZoneOffset.UTC) ? "UTC" : plain.getId();
+  }
+
+  private static long positive(long value, String what) {
+    if (value <= 0) {
+      throw new SetupException(what + " must be above zero, not " + value + ".");
+    }
+    return value;
+  }
+
+  private static Duration positive(Duration value, String what) {
+    if (value.isNegative() || value.isZero() || value.toDays() > 36_500) {
+      throw new SetupException(what + " must be above zero and under a century, not " + value + ".");
+    }
+    return value;
+  }
+}

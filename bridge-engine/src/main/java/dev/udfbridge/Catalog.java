@@ -1,0 +1,83 @@
+package dev.udfbridge;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.udfbridge.core.process.Workspace;
+import dev.udfbridge.core.value.Cells;
+import dev.udfbridge.core.vector.Batch;
+import dev.udfbridge.core.vector.BatchSource;
+import dev.udfbridge.engine.plan.Operators;
+import dev.udfbridge.engine.run.Crossing;
+import dev.udfbridge.engine.run.Job;
+import dev.udfbridge.engine.run.Task;
+import dev.udfbridge.error.SetupException;
+import dev.udfbridge.types.DataType;
+import java.nio.ByteBuffer;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
+
+/** Asks Python about each function once, by an ordinary task, and remembers the answer. */
+final class Catalog {
+  private record Key(String module, ByteBuffer question) {}
+
+  /** Factories can make any number of functions; forgetting one only costs asking again. */
+  private static final int MAX_REMEMBERED = 10_000;
+
+  final Commands commands;
+
+  private final Supplier<Job> jobs;
+  private final Map<Key, Description> known = new ConcurrentHashMap<>();
+
+  Catalog(Settings settings, Workspace workspace, Supplier<Job> jobs) {
+    this.commands = new Commands(settings, workspace);
+    this.jobs = jobs;
+  }
+
+  Description describe(Udf udf) {
+    Description description = known.get(key(udf));
+    return description == null ? ask(udf, false) : description;
+  }
+
+  void warmUp(Udf udf) {
+    ask(udf, true);
+  }
+
+  private Key key(Udf udf) {
+    return new Key(udf.module.identity(), ByteBuffer.wrap(commands.question(udf).toBytes()));
+  }
+
+  private Description ask(Udf udf, boolean everyWorker) {
+    Job job = jobs.get();
+    Task task = commands.describing(udf);
+    BatchSource rows = Operators.emptyRows(everyWorker ? job.workers() : 1);
+    JsonNode answer = null;
+    try (BatchSource answers = Crossing.ofBatches(rows, new int[0], task.results(), task, job)) {
+      for (Batch batch; (batch = answers.next()) != null; ) {
+        answer = parse(batch);
+      }
+    }
+    Description description = Description.of(Objects.requireNonNull(answer));
+    if (known.size() >= MAX_REMEMBERED) {
+      known.clear();
+    }
+    known.put(key(udf), description);
+    return description;
+  }
+
+  /** Closes {@code batch}. */
+  private static JsonNode parse(Batch batch) {
+    try (batch) {
+      Object text = Cells.reader(batch.vector(0), DataType.Simple.STRING).getValue(0);
+      JsonNode answer = new ObjectMapper().readTree((String) text);
+      if (answer.has("error")) {
+        throw new SetupException(answer.get("error").asText());
+      }
+      return answer;
+    } catch (JsonProcessingException e) {
+      throw new SetupException("The worker's description of a function is no JSON.", e);
+    }
+  }
+}

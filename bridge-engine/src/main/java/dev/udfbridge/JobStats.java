@@ -1,0 +1,83 @@
+package dev.udfbridge;
+
+import dev.udfbridge.engine.run.Meter;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.Map;
+
+/**
+ * What one run of a pipeline did, whether or not it succeeded.
+ *
+ * @param batches the batches sent to workers
+ * @param wallTime from the first row read to the last result decoded
+ * @param peakWorkerBytes the most memory that one worker held, mapped files aside
+ * @param bill the time in each phase, summed over workers. Phases overlap, so their sum may exceed
+ *     the wall time.
+ */
+public record JobStats(
+    long rowsIn,
+    long rowsOut,
+    long batches,
+    Duration wallTime,
+    long bytesSent,
+    long bytesReceived,
+    long spilledBytes,
+    long peakWorkerBytes,
+    int memoryKills,
+    Map<Phase, Duration> bill) {
+
+  /** A part of a job's time, in the order of the data's way. */
+  public enum Phase {
+    /** Starting workers and loading functions. */
+    START_UP,
+    /** Sorting rows into groups. */
+    GROUPING,
+    /** Encoding arguments in Java. */
+    JAVA_ENCODE,
+    /** The workers' reading from and writing to their sockets. */
+    TRANSFER,
+    /** Making Python values of the arguments. */
+    PYTHON_DECODE,
+    /** The function itself. */
+    FUNCTION,
+    /** Checking and encoding results in Python. */
+    PYTHON_ENCODE,
+    /** Decoding results in Java. */
+    JAVA_DECODE,
+    /** The caller's thread waiting for workers. */
+    WAITING
+  }
+
+  static JobStats of(Meter meter, long rowsOut, Duration wallTime, int memoryKills) {
+    Map<Phase, Duration> bill = new LinkedHashMap<>();
+    for (Phase phase : Phase.values()) {
+      bill.put(phase, Duration.ofNanos(nanos(meter, phase)));
+    }
+    return new JobStats(
+        meter.rowsIn,
+        rowsOut,
+        meter.batches,
+        wallTime,
+        meter.bytesSent,
+        meter.bytesReceived,
+        meter.spilledBytes(),
+        meter.peakWorkerBytes,
+        memoryKills,
+        Collections.unmodifiableMap(bill));
+  }
+
+  private static long nanos(Meter meter, Phase phase) {
+    return switch (phase) {
+      case START_UP -> meter.startUpNanos;
+      case GROUPING -> meter.groupingNanos();
+      case JAVA_ENCODE -> meter.javaEncodeNanos;
+      case TRANSFER -> meter.transferNanos;
+      case PYTHON_DECODE -> meter.pythonDecodeNanos;
+      case FUNCTION -> meter.functionNanos;
+      case PYTHON_ENCODE -> meter.pythonEncodeNanos;
+      case JAVA_DECODE -> meter.javaDecodeNanos;
+      case WAITING -> meter.waitingNanos;
+    };
+  }
+}

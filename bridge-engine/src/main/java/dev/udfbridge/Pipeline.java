@@ -1,0 +1,194 @@
+package dev.udfbridge;
+
+import dev.udfbridge.core.vector.ArrowSources;
+import dev.udfbridge.core.vector.Batch;
+import dev.udfbridge.core.vector.BatchSource;
+import dev.udfbridge.core.vector.Rebatcher;
+import dev.udfbridge.engine.plan.Node;
+import dev.udfbridge.engine.plan.Source;
+import dev.udfbridge.engine.run.Job;
+import dev.udfbridge.types.Row;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.apache.arrow.vector.ipc.ArrowReader;
+import org.apache.arrow.vector.types.pojo.Schema;
+
+/**
+ * A source and the steps that its rows go through. Immutable and lazy: nothing runs until a result
+ * is asked for. Rows stream over all workers in bounded memory, and keep their order.
+ *
+ * <p>A run throws a {@link dev.udfbridge.error.BridgeException} at its first failure, after which
+ * it holds no worker and no memory. To cancel a run, close its result or interrupt its thread.
+ */
+public final class Pipeline {
+  final Bridge bridge;
+
+  private final List<Source> sources;
+  private final Consumer<Planner> steps;
+  private final Consumer<JobStats> listener;
+
+  Pipeline(Bridge bridge, Source source) {
+    this(bridge, List.of(source), planner -> {}, stats -> {});
+  }
+
+  private Pipeline(
+      Bridge bridge, List<Source> sources, Consumer<Planner> steps, Consumer<JobStats> listener) {
+    this.bridge = bridge;
+    this.sources = sources;
+    this.steps = steps;
+    this.listener = listener;
+  }
+
+  /**
+   * Adds the result of a row, scalar or iterator function, or replaces the column of that name.
+   * Adjacent functions of one module and mode share a crossing.
+   *
+   * @param columns its arguments, as for {@link Udf#on}; by default, its parameters' names
+   */
+  public Pipeline withColumn(String name, Udf udf, String... columns) {
+    Udf applied = udf.on(columns);
+    return then(planner -> planner.addColumn(name, applied));
+  }
+
+  /** Keeps the rows for which a row, scalar or iterator function gives true. */
+  public Pipeline filter(Udf udf, String... columns) {
+    Udf applied = udf.on(columns);
+    return then(planner -> planner.filter(applied));
+  }
+
+  /** Replaces the rows with those that a map function yields. Its frames have these columns. */
+  public Pipeline map(Udf udf, String... columns) {
+    Udf applied = udf.on(columns);
+    return then(planner -> planner.transform(applied, Mode.MAP));
+  }
+
+  /**
+   * Joins each row to those that a table function yields for it. Rows from {@code terminate} have
+   * NULL input columns. The pyarrow form sees whole batches, so its rows replace the input.
+   */
+  public Pipeline lateral(Udf udf, String... columns) {
+    Udf applied = udf.on(columns);
+    return then(planner -> planner.transform(applied, Mode.TABLE));
+  }
+
+  /** Groups the rows by these columns; with none, all rows are one group. */
+  public GroupedPipeline groupBy(String... keys) {
+    return new GroupedPipeline(this, List.of(keys), false);
+  }
+
+  /** The step that suits the function's mode, for programs that learn the mode only at run time. */
+  public Pipeline apply(Step step) {
+    try {
+      return step.applyTo(this);
+    } catch (RuntimeException e) {
+      abandon();
+      step.abandon();
+      throw e;
+    }
+  }
+
+  /** Keeps these columns, in this order. */
+  public Pipeline select(String... columns) {
+    List<String> names = List.of(columns);
+    return then(planner -> planner.select(names));
+  }
+
+  public Pipeline drop(String... columns) {
+    List<String> names = List.of(columns);
+    return then(planner -> planner.drop(names));
+  }
+
+  /** Calls {@code more} at the end of each run, on that run's thread, even if the run failed. */
+  public Pipeline onFinish(Consumer<JobStats> more) {
+    return new Pipeline(bridge, sources, steps, listener.andThen(more));
+  }
+
+  /** The plan, with Spark's names for its nodes and the columns that cross. It reads no rows. */
+  public String explain() {
+    return plan().explain();
+  }
+
+  /** The columns of the result. It reads no rows. */
+  public Schema schema() {
+    return new Schema(plan().schema());
+  }
+
+  /** All rows. */
+  public List<Row> toList() {
+    return toList(Row.class);
+  }
+
+  /** All rows, as for {@link #stream}. */
+  public <T> List<T> toList(Class<T> type) {
+    try (Stream<T> rows = stream(type)) {
+      return rows.toList();
+    }
+  }
+
+  /**
+   * The rows, computed as they are read: as records, whose components choose columns by name; as
+   * {@link Row}s; or as plain values if there is one column. The caller closes the stream.
+   */
+  public <T> Stream<T> stream(Class<T> type) {
+    return RowStream.of(run(), type, bridge.settings.zone(), bridge.allocator());
+  }
+
+  /** The rows as Arrow batches, computed as they are read. The caller closes the reader. */
+  public ArrowReader toArrow() {
+    return ArrowSources.reader(run(), bridge.allocator());
+  }
+
+  /** All rows, held in memory for further runs. The caller closes the table. */
+  public Table toTable() {
+    try (BatchSource rows = new Rebatcher(run(), bridge.settings.arrowBatch(), bridge.allocator())) {
+      return new Table(rows);
+    }
+  }
+
+  /** Computes every row, keeps none, and gives their number. */
+  public long count() {
+    long count = 0;
+    try (BatchSource rows = run()) {
+      for (Batch batch; (batch = rows.next()) != null; batch.close()) {
+        count += batch.rows();
+      }
+    }
+    return count;
+  }
+
+  Pipeline then(Consumer<Planner> step) {
+    return new Pipeline(bridge, sources, steps.andThen(step), listener);
+  }
+
+  /** This pipeline, answerable also for the sources of {@code other}, which a step of it reads. */
+  Pipeline alsoReading(Pipeline other) {
+    List<Source> both = Stream.concat(sources.stream(), other.sources.stream()).toList();
+    return new Pipeline(bridge, both, steps, listener);
+  }
+
+  Node plan() {
+    Planner planner = new Planner(bridge, sources.get(0).scan());
+    steps.accept(planner);
+    return planner.plan();
+  }
+
+  void abandon() {
+    sources.forEach(Source::abandon);
+  }
+
+  private BatchSource run() {
+    Job job = bridge.newJob();
+    try {
+      long start = System.nanoTime();
+      Node plan = plan();
+      job.meter().startUpNanos += System.nanoTime() - start;
+      return new Run(plan.open(job), job.meter(), listener);
+    } catch (RuntimeException e) {
+      abandon();
+      listener.accept(JobStats.of(job.meter(), 0, Duration.ZERO, 0));
+      throw e;
+    }
+  }
+}

@@ -1,0 +1,176 @@
+package dev.udfbridge;
+
+import dev.udfbridge.Commands.Call;
+import dev.udfbridge.core.schema.ColumnNames;
+import dev.udfbridge.engine.plan.Node;
+import dev.udfbridge.engine.plan.Operators;
+import dev.udfbridge.core.schema.ArrowFields;
+import dev.udfbridge.engine.run.Crossing;
+import dev.udfbridge.engine.run.EvalType.Trait;
+import dev.udfbridge.engine.run.Task;
+import dev.udfbridge.error.SetupException;
+import dev.udfbridge.types.DataType;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.apache.arrow.vector.types.pojo.Field;
+
+/**
+ * Turns a pipeline's steps into a plan, one after another. Functions that add columns wait here, so
+ * that adjacent ones can share a crossing.
+ */
+final class Planner {
+  private final Bridge bridge;
+  private Node node;
+
+  // The waiting functions. Slots are the node's columns, then those functions' results.
+  private final List<Bound> waiting = new ArrayList<>();
+  private final List<String> slots = new ArrayList<>();
+  private final List<Integer> visible = new ArrayList<>();
+
+  Planner(Bridge bridge, Node source) {
+    this.bridge = bridge;
+    this.node = source;
+    continueWith(source);
+  }
+
+  /** The plan so far. */
+  Node plan() {
+    Node crossed = waiting.isEmpty() ? node : cross(waiting);
+    continueWith(Operators.project(crossed, visible.stream().mapToInt(Integer::intValue).toArray()));
+    return node;
+  }
+
+  void continueWith(Node next) {
+    node = next;
+    waiting.clear();
+    slots.clear();
+    slots.addAll(next.names());
+    visible.clear();
+    IntStream.range(0, slots.size()).forEach(visible::add);
+  }
+
+  /** The result replaces a column of its name, in that column's place. */
+  void addColumn(String name, Udf udf) {
+    int replaced = ColumnNames.find(names(), name);
+    int slot = call(name, udf, "withColumn");
+    if (replaced < 0) {
+      visible.add(slot);
+    } else {
+      visible.set(replaced, slot);
+    }
+  }
+
+  void filter(Udf udf) {
+    boolean untyped = udf.returns == null && bridge.catalog.describe(udf).returns() == null;
+    int slot = call(udf.name, untyped ? udf.returns(DataType.Simple.BOOLEAN) : udf, "filter");
+    DataType returns = waiting.get(waiting.size() - 1).returns();
+    if (returns != DataType.Simple.BOOLEAN) {
+      throw new SetupException(
+          "%s returns %s, but a filter needs boolean. Declare it so.".formatted(udf, returns));
+    }
+    visible.add(slot);
+    continueWith(Operators.filter(plan()));
+  }
+
+  void select(List<String> columns) {
+    List<String> names = names();
+    List<Integer> chosen =
+        columns.stream().map(name -> visible.get(ColumnNames.require(names, name))).toList();
+    visible.clear();
+    visible.addAll(chosen);
+  }
+
+  void drop(List<String> columns) {
+    List<String> names = names();
+    columns.stream()
+        .map(name -> ColumnNames.require(names, name))
+        .distinct()
+        .sorted(Comparator.reverseOrder())
+        .forEach(index -> visible.remove((int) index));
+  }
+
+  /** A map or table function, which has a crossing of its own. */
+  void transform(Udf udf, Mode mode) {
+    Node input = plan();
+    Bound function = Bound.of(udf, describeAs(udf, mode), input.names(), List.of());
+    Node output = cross(List.of(function));
+    int kept = function.type().has(Trait.LATERAL) ? input.schema().size() : 0;
+    continueWith(replacingNamesakes(output, kept));
+  }
+
+  /** Describes a function for a step that has one mode, which needs no decorator or hint. */
+  Description describeAs(Udf udf, Mode mode) {
+    if (udf.mode != null && udf.mode != mode) {
+      throw new SetupException(
+          "%s is set to %s mode, but this step runs %s functions.".formatted(udf, udf.mode, mode));
+    }
+    return bridge.catalog.describe(udf.mode(mode));
+  }
+
+  /** Each column from {@code firstResult} on takes the place of an earlier one of its name. */
+  static Node replacingNamesakes(Node node, int firstResult) {
+    List<String> names = node.names();
+    List<Integer> columns = new ArrayList<>(IntStream.range(0, firstResult).boxed().toList());
+    for (int result = firstResult; result < names.size(); result++) {
+      int replaced = ColumnNames.find(names.subList(0, firstResult), names.get(result));
+      if (replaced < 0 || columns.get(replaced) >= firstResult) {
+        columns.add(result);
+      } else {
+        columns.set(replaced, result);
+      }
+    }
+    return Operators.project(node, columns.stream().mapToInt(Integer::intValue).toArray());
+  }
+
+  private List<String> names() {
+    return visible.stream().map(slots::get).toList();
+  }
+
+  /** Adds a waiting function, and gives the slot of its result. */
+  private int call(String name, Udf udf, String step) {
+    Description description = bridge.catalog.describe(udf);
+    if (!List.of(Mode.ROW, Mode.SCALAR, Mode.ITERATOR).contains(description.mode())) {
+      throw new SetupException(
+          "%s is a %s function, but %s takes row, scalar and iterator functions. Use its own step, or set its mode."
+              .formatted(udf, description.mode(), step));
+    }
+    Bound function = Bound.of(udf, description, names(), List.of());
+    if (!waiting.isEmpty() && !canJoin(function)) {
+      plan();
+    }
+    waiting.add(function.withColumns(visible::get));
+    slots.add(name);
+    return slots.size() - 1;
+  }
+
+  /** Only our worker can hand one function's result to the next and also send it back. */
+  private boolean canJoin(Bound function) {
+    boolean dependent =
+        function.columns().stream().anyMatch(c -> visible.get(c.index()) >= node.schema().size());
+    return waiting.get(0).canShareWith(function) && !(dependent && bridge.settings.stock());
+  }
+
+  private Node cross(List<Bound> functions) {
+    Wire wire = new Wire(node.schema(), functions);
+    List<Call> calls = new ArrayList<>();
+    List<String> shown = new ArrayList<>();
+    for (Bound function : functions) {
+      int slot = node.schema().size() + calls.size();
+      String result = slot < slots.size() ? slots.get(slot) : function.name();
+      calls.add(new Call(function, wire.arguments(function), result));
+      shown.add(Wire.show(function, slots, result));
+    }
+    Task task = bridge.catalog.commands.running(calls, List.of(wire.type()), Map.of());
+    List<Field> schema =
+        task.type().has(Trait.UNMATCHED) ? task.results() : ArrowFields.concat(node.schema(), task.results());
+    return new Node(
+        task.type().node(),
+        shown + ", eval type " + task.type().code() + ", sends " + wire,
+        schema,
+        List.of(node),
+        (inputs, job) -> Crossing.ofBatches(inputs.get(0), wire.columns(), schema, task, job));
+  }
+}

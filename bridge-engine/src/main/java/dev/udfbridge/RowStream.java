@@ -1,0 +1,104 @@
+package dev.udfbridge;
+
+import dev.udfbridge.core.schema.ArrowFields;
+import dev.udfbridge.core.schema.ColumnNames;
+import dev.udfbridge.core.value.JavaRows;
+import dev.udfbridge.core.value.RowReader;
+import dev.udfbridge.core.vector.Batch;
+import dev.udfbridge.core.vector.BatchSource;
+import dev.udfbridge.core.vector.Normalizer;
+import dev.udfbridge.error.ValueException;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Spliterator;
+import java.util.Spliterators;
+import java.util.function.Consumer;
+import java.util.function.IntFunction;
+import java.util.stream.Stream;
+import java.util.stream.StreamSupport;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.jspecify.annotations.Nullable;
+
+/** Reads batches as a lazy stream of Java objects. */
+final class RowStream<T> extends Spliterators.AbstractSpliterator<T> {
+  private final BatchSource source;
+  private final int[] columns;
+  private final Normalizer normalizer;
+  private final RowReader<T> reader;
+  private @Nullable Batch batch;
+  private @Nullable IntFunction<T> rows;
+  private int index;
+  private long before;
+  private boolean converting;
+
+  private RowStream(BatchSource source, Class<T> type, String zone, BufferAllocator allocator) {
+    super(Long.MAX_VALUE, Spliterator.ORDERED);
+    this.source = source;
+    this.columns = JavaRows.columnsFor(ColumnNames.of(source.schema()), type);
+    List<Field> fields = Arrays.stream(columns).mapToObj(source.schema()::get).toList();
+    this.normalizer = new Normalizer(fields, zone, allocator);
+    this.reader = JavaRows.reader(ArrowFields.typeOf(fields), type);
+  }
+
+  /** Owns {@code source}, which the stream's end, failure or close closes. */
+  static <T> Stream<T> of(BatchSource source, Class<T> type, String zone, BufferAllocator allocator) {
+    try {
+      RowStream<T> rows = new RowStream<>(source, type, zone, allocator);
+      return StreamSupport.stream(rows, false).onClose(rows::close);
+    } catch (RuntimeException e) {
+      source.close();
+      throw e;
+    }
+  }
+
+  @Override
+  public boolean tryAdvance(Consumer<? super T> action) {
+    T row;
+    try {
+      while (batch == null || rows == null || index == batch.rows()) {
+        if (!load()) {
+          return false;
+        }
+      }
+      row = rows.apply(index++);
+    } catch (ValueException e) {
+      close();
+      boolean ours = e.site().isEmpty() && e.row() >= 0 && converting;
+      throw ours ? new ValueException(before + e.row(), e.problem()) : e;
+    }
+    action.accept(row);
+    return true;
+  }
+
+  private boolean load() {
+    before += index;
+    index = 0;
+    release();
+    converting = false;
+    try (Batch next = source.next()) {
+      converting = true;
+      if (next != null) {
+        try (Batch chosen = next.select(columns)) {
+          batch = normalizer.apply(chosen);
+        }
+        try (Batch ordered = batch.select(reader.columns())) {
+          rows = reader.bind(ordered);
+        }
+      }
+      return next != null;
+    }
+  }
+
+  private void release() {
+    if (batch != null) {
+      batch.close();
+      batch = null;
+    }
+  }
+
+  private void close() {
+    release();
+    source.close();
+  }
+}

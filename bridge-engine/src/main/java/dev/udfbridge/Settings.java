@@ -1,0 +1,29 @@
+package dev.udfbridge;
+
+import dev.udfbridge.core.pool.WorkerPool;
+import dev.udfbridge.core.vector.BatchLimit;
+import dev.udfbridge.engine.group.SpillSettings;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A bridge's options, checked and with their defaults filled in.
+ *
+ * @param zone the session zone, as Python names it
+ */
+record Settings(
+    WorkerPool.Settings pool,
+    PythonEnvironment python,
+    WorkerKind worker,
+    String zone,
+    PandasTypes pandasTypes,
+    BatchLimit arrowBatch,
+    BatchLimit pickleBatch,
+    @Nullable Duration timeout,
+    Duration startTimeout,
+    SpillSettings spill) {
+
+  boolean stock() {
+    return worker == WorkerKind.PYSPARK;
+  }
+}

@@ -1,0 +1,129 @@
+package dev.udfbridge;
+
+import dev.udfbridge.error.SetupException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A function in any mode, with what that mode needs: the Java form of {@code udf-bridge run}. It is
+ * immutable; give it to {@link Pipeline#apply}. An option that the mode has no use for is an error.
+ */
+public final class Step {
+  private final Udf udf;
+  private @Nullable String name;
+  private List<String> keys = List.of();
+  private boolean sorted;
+  private @Nullable Window window;
+  private @Nullable Pipeline second;
+
+  private Step(Udf udf) {
+    this.udf = udf;
+  }
+
+  public static Step of(Udf udf) {
+    return new Step(udf);
+  }
+
+  /** The name of the result column. Default: the function's. */
+  public Step as(String column) {
+    Step copy = copy();
+    copy.name = column;
+    return copy;
+  }
+
+  /** The group keys. Default: all rows are one group. */
+  public Step groupBy(List<String> columns) {
+    Step copy = copy();
+    copy.keys = List.copyOf(columns);
+    return copy;
+  }
+
+  /** As {@link GroupedPipeline#alreadySorted}, for every input. */
+  public Step alreadySorted() {
+    Step copy = copy();
+    copy.sorted = true;
+    return copy;
+  }
+
+  /** The window. With one, an aggregate whose mode is not set runs in window mode. */
+  public Step over(Window frame) {
+    Step copy = copy();
+    copy.window = frame;
+    return copy;
+  }
+
+  /** The second table of a cogroup. */
+  public Step with(Pipeline other) {
+    Step copy = copy();
+    copy.second = other;
+    return copy;
+  }
+
+  Pipeline applyTo(Pipeline input) {
+    Mode mode = mode(input.bridge);
+    check(mode);
+    Udf function = udf.mode(mode);
+    String column = name == null ? udf.name : name;
+    return switch (mode) {
+      case ROW, SCALAR, ITERATOR -> input.withColumn(column, udf);
+      case MAP -> input.map(function);
+      case TABLE -> input.lateral(function);
+      case GROUPED_MAP -> grouped(input).apply(function);
+      case GROUPED_AGG -> grouped(input).aggregate(column, function);
+      case WINDOW -> grouped(input).over(window == null ? Window.whole() : window, column, function);
+      case COGROUPED_MAP -> grouped(input).cogroup(grouped(requireSecond()), function);
+    };
+  }
+
+  void abandon() {
+    if (second != null) {
+      second.abandon();
+    }
+  }
+
+  /** Hints cannot tell an aggregate from a window, nor a map from a group's iterator; options can. */
+  private Mode mode(Bridge bridge) {
+    Mode described = bridge.modeOf(udf);
+    if (udf.mode == null && described == Mode.GROUPED_AGG && window != null) {
+      return Mode.WINDOW;
+    }
+    return udf.mode == null && described == Mode.MAP && !keys.isEmpty() ? Mode.GROUPED_MAP : described;
+  }
+
+  private void check(Mode mode) {
+    boolean grouped = List.of(Mode.GROUPED_MAP, Mode.GROUPED_AGG, Mode.COGROUPED_MAP, Mode.WINDOW).contains(mode);
+    refuse(mode, !grouped && (!keys.isEmpty() || sorted), "groups (--group-by)");
+    refuse(mode, mode != Mode.WINDOW && window != null, "a window (--order-by, --rows)");
+    refuse(mode, mode != Mode.COGROUPED_MAP && second != null, "a second table (--with)");
+    refuse(mode, (mode.takesFrames() || mode == Mode.TABLE) && name != null, "a result name (--as)");
+  }
+
+  private void refuse(Mode mode, boolean misplaced, String option) {
+    if (misplaced) {
+      throw new SetupException(
+          "%s runs in %s mode, which has no use for %s. Leave that out, or choose the mode with --mode."
+              .formatted(udf, mode, option));
+    }
+  }
+
+  private Pipeline requireSecond() {
+    if (second == null) {
+      throw new SetupException(udf + " is a cogroup, and needs a second table. Name it with --with.");
+    }
+    return second;
+  }
+
+  private GroupedPipeline grouped(Pipeline input) {
+    return new GroupedPipeline(input, keys, sorted);
+  }
+
+  private Step copy() {
+    Step copy = new Step(udf);
+    copy.name = name;
+    copy.keys = keys;
+    copy.sorted = sorted;
+    copy.window = window;
+    copy.second = second;
+    return copy;
+  }
+}
