@@ -129,7 +129,7 @@ final class CsvColumn {
 
   private boolean mayExceedDouble() {
     return kinds.contains(Kind.LONG_INTEGER)
-        || places.stream().anyMatch(place -> place.tally().longest() > Digits.OF_DOUBLE + 1);
+        || places.stream().anyMatch(place -> place.tally().manyDigits());
   }
 
   /** The decimal separator: as the user says, else as the column shows, else as its file does. */

@@ -15,21 +15,20 @@ import org.apache.arrow.vector.types.pojo.Field;
 
 /** Reads CSV and TSV in two passes: one settles the columns' types, one converts the text. */
 final class CsvInput {
-  private final Database database;
+
   private final ReadOptions options;
   private final Columns columns = new Columns();
 
   /** For each file, the position among all columns of each column that it has. */
   private final Map<CsvSurvey, Map<CsvColumn.Place, Integer>> files = new LinkedHashMap<>();
 
-  private CsvInput(Database database, ReadOptions options) {
-    this.database = database;
+  private CsvInput(ReadOptions options) {
     this.options = options;
   }
 
   static List<Query> queries(List<Path> paths, Database database, ReadOptions options)
       throws SQLException {
-    CsvInput input = new CsvInput(database, options);
+    CsvInput input = new CsvInput(options);
     for (Path path : paths) {
       try {
         input.add(CsvSurvey.of(new CsvFile(path, options, database), database, options));

@@ -16,6 +16,9 @@ import java.util.stream.IntStream;
 /** What every row of one CSV file holds: types are settled by all rows, never by a sample. */
 final class CsvSurvey {
   private static final int SAMPLE_ROWS = 4096;
+  private static final String PLAIN = "[-+.\\deE]*\\d";
+  // 18 significant digits, or 16 before the decimal separator.
+  private static final String MANY_DIGITS = "[1-9](\\D?\\d){17}|\\d{16}[.,]|(\\D\\d{3}){5}";
   private static final String TOTAL =
       "(?i)(grand )?(totals?|totale|totaal|sum|summe|gesamt|somme|suma):?";
 
@@ -25,8 +28,9 @@ final class CsvSurvey {
    * @param kinds how many cells there are of each kind; empty if the column was not looked at
    * @param longest the most bytes in a cell
    * @param plain whether all cells hold only digits, points, exponents and leading signs
+   * @param manyDigits whether some cell may have more digits than a double
    */
-  record Tally(Map<Kind, Long> kinds, int longest, boolean padded, boolean plain) {
+  record Tally(Map<Kind, Long> kinds, int longest, boolean padded, boolean plain, boolean manyDigits) {
     long count(Kind kind) {
       return kinds.getOrDefault(kind, 0L);
     }
@@ -87,18 +91,22 @@ final class CsvSurvey {
 
   // All cells go through one expression, as DuckDB is slow to plan a large one for each column.
   private void count(long most, IntPredicate open) throws SQLException {
-    String kind = Kind.sql("cell", options.dateFormat());
     String query =
-        ("SELECT i, CASE WHEN open THEN %s ELSE %d END, count(*), max(strlen(cell)),"
-                + " bool_or(prefix(cell, ' ') OR suffix(cell, ' ')), count_if(CASE WHEN i = 0 THEN %s END),"
-                + " bool_and(CASE WHEN open THEN %s END) IS NOT false"
-                + " FROM (SELECT unnest([%s]) AS cell, unnest([%s]) AS i, unnest([%s]) AS open"
-                + " FROM %s) GROUP BY 1, 2")
+        """
+        SELECT i, CASE WHEN open THEN %s ELSE %d END, count(*), max(strlen(cell)),
+          bool_or(prefix(cell, ' ') OR suffix(cell, ' ')),
+          count_if(CASE WHEN i = 0 THEN %s END),
+          bool_and(CASE WHEN open THEN %s END) IS NOT false,
+          bool_or(CASE WHEN open AND strlen(cell) > %d THEN regexp_matches(cell, %s) END)
+        FROM (SELECT unnest([%s]) AS cell, unnest([%s]) AS i, unnest([%s]) AS open FROM %s)
+        GROUP BY 1, 2"""
             .formatted(
-                kind,
+                Kind.sql("cell", options.dateFormat()),
                 Kind.TEXT.ordinal(),
                 Sql.matches("cell", TOTAL),
-                Sql.matches("cell", "[-+.\\deE]*\\d"),
+                Sql.matches("cell", PLAIN),
+                Digits.OF_DOUBLE,
+                Sql.text(MANY_DIGITS),
                 file.each(i -> "c" + i),
                 file.each(Integer::toString),
                 file.each(i -> Boolean.toString(open.test(i))),
@@ -107,7 +115,7 @@ final class CsvSurvey {
     totalLabels = 0;
     tallies.clear();
     IntStream.range(0, file.width())
-        .forEach(i -> tallies.add(new Tally(new EnumMap<>(Kind.class), 0, false, true)));
+        .forEach(i -> tallies.add(new Tally(new EnumMap<>(Kind.class), 0, false, true, false)));
     database.list(query, this::add);
   }
 
@@ -120,7 +128,8 @@ final class CsvSurvey {
     int longest = Math.max(old.longest, group.getInt(4));
     boolean padded = old.padded || group.getBoolean(5);
     boolean plain = old.plain && group.getBoolean(7);
-    return tallies.set(column, new Tally(old.kinds, longest, padded, plain));
+    boolean manyDigits = old.manyDigits || group.getBoolean(8);
+    return tallies.set(column, new Tally(old.kinds, longest, padded, plain, manyDigits));
   }
 
   CsvFile file() {
@@ -161,7 +170,7 @@ final class CsvSurvey {
           bool_or(%s OR (%s AND length(trim(replace(n, '.', ''), '0')) > %d)), bool_or(NOT %s)
         FROM (SELECT ltrim(%s, '+-') AS n FROM %s WHERE NOT %s)"""
             .formatted(
-                Sql.matches("n", "\\d{16,}") + " AND TRY_CAST(n AS DOUBLE) >= 2 ** 53",
+                Sql.matches("n", "\\d{16,}(\\.\\d*)?") + " AND TRY_CAST(n AS DOUBLE) >= 2 ** 53",
                 Sql.matches("n", "[\\d.]*"),
                 Digits.OF_DOUBLE,
                 Sql.matches("n", "[\\d.]*"),

@@ -50,6 +50,8 @@ final class Failures {
   private static String advice(Throwable cause, String reason) {
     if (cause instanceof CharacterCodingException || reason.matches("(?is).*(unicode|utf-8).*")) {
       return "Name its encoding, such as --encoding windows-1252 or --encoding utf-16.";
+    } else if (reason.contains("strptime")) {
+      return "Correct --date-format.";
     } else if (reason.startsWith("CSV Error")) {
       return "Mend that line, or set --delimiter or --skip-rows.";
     }

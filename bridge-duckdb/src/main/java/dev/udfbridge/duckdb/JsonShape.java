@@ -126,10 +126,14 @@ final class JsonShape {
     digits = digits.and(new Digits(whole, fraction, beyondDouble, floating));
   }
 
-  /** Whether this number has more significant digits than a printed double. */
+  /** Whether this number has more digits than a printed double, or is past its exact integers. */
   static boolean isLongFraction(String number) {
-    return number.length() > Digits.OF_DOUBLE + 1
-        && new BigDecimal(number).stripTrailingZeros().precision() > Digits.OF_DOUBLE;
+    if (number.length() <= Digits.OF_DOUBLE) {
+      return false;
+    }
+    BigDecimal value = new BigDecimal(number).stripTrailingZeros();
+    return value.precision() > Digits.OF_DOUBLE
+        || Math.abs(value.doubleValue()) >= MAX_EXACT_DOUBLE;
   }
 
   /** Whether any number, at any depth, would lose digits in DuckDB's JSON parser. */

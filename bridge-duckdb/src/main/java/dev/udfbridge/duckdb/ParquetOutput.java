@@ -8,7 +8,7 @@ import java.nio.channels.Pipe;
 import java.nio.channels.WritableByteChannel;
 import java.nio.file.Path;
 import java.sql.SQLException;
-import java.sql.Statement;
+import java.sql.ResultSet;
 import java.util.Base64;
 import java.util.List;
 import java.util.Locale;
@@ -39,11 +39,11 @@ final class ParquetOutput {
 
   static void write(Rows rows, Path file) throws IOException {
     Schema schema = Fields.messageSchema(rows.reader());
-    String statement = copyStatement(schema, file);
+    String target = target(schema, file);
     Schema stored = new Schema(schema.getFields().stream().map(ParquetOutput::stored).toList());
     Pipe pipe = Pipe.open();
     CompletableFuture<Void> copy =
-        CompletableFuture.runAsync(() -> copy(pipe, stored, statement), Database::start);
+        CompletableFuture.runAsync(() -> copy(pipe, stored, target), Database::start);
     try (Feed feed = new Feed(pipe.sink());
         ArrowStreamWriter writer = new ArrowStreamWriter(rows.batch(), rows.reader(), feed)) {
       while (feed.isOpen() && rows.next()) {
@@ -70,7 +70,8 @@ final class ParquetOutput {
     }
   }
 
-  private static String copyStatement(Schema schema, Path file) {
+  /** The file and options of a COPY statement. */
+  private static String target(Schema schema, Path file) {
     Optional<String> repeated =
         Fields.repeatedName(schema.getFields(), name -> name.toLowerCase(Locale.ROOT));
     if (repeated.isPresent()) {
@@ -81,7 +82,7 @@ final class ParquetOutput {
     // Arrow's readers find in this entry what Parquet has no type for: durations and time zones.
     Schema hints = new Schema(schema.getFields().stream().map(ParquetOutput::hint).toList());
     String arrowSchema = Base64.getEncoder().encodeToString(hints.serializeAsMessage());
-    return "COPY (FROM result) TO %s (FORMAT parquet, USE_TMP_FILE false, KV_METADATA {'ARROW:schema': %s})"
+    return "%s (FORMAT parquet, USE_TMP_FILE false, KV_METADATA {'ARROW:schema': %s})"
         .formatted(Sql.text(file.toAbsolutePath().toString()), Sql.text(arrowSchema));
   }
 
@@ -116,15 +117,15 @@ final class ParquetOutput {
     };
   }
 
-  private static void copy(Pipe pipe, Schema stored, String copyStatement) {
+  private static void copy(Pipe pipe, Schema stored, String target) {
     try (Pipe.SourceChannel source = pipe.source();
         BufferAllocator allocator = new RootAllocator();
         ArrowArrayStream stream = ArrowArrayStream.allocateNew(allocator)) {
       Data.exportArrayStream(allocator, reader(source, stored, allocator), stream);
-      try (Database database = Database.open();
-          Statement statement = database.connection().createStatement()) {
+      try (Database database = Database.open()) {
         database.connection().registerArrowStream("result", stream);
-        statement.execute(copyStatement);
+        String columns = String.join(", ", database.list("DESCRIBE result", ParquetOutput::column));
+        database.run("COPY (SELECT %s FROM result) TO %s".formatted(columns, target));
       } finally {
         if (stream.snapshot().release != 0) {
           stream.release();
@@ -133,6 +134,14 @@ final class ParquetOutput {
     } catch (IOException | SQLException e) {
       throw new CompletionException(e);
     }
+  }
+
+  // DuckDB writes a NULL fixed-size list in a way that pyarrow cannot read, so they become lists.
+  private static String column(ResultSet described) throws SQLException {
+    String name = '"' + described.getString("column_name").replace("\"", "\"\"") + '"';
+    String type = described.getString("column_type");
+    String plain = type.replaceAll("(\"[^\"]*\")|(?<=\\[)\\d+(?=])", "$1");
+    return plain.equals(type) ? name : "%s::%s AS %s".formatted(name, plain, name);
   }
 
   private static ArrowReader reader(

@@ -67,6 +67,12 @@ class OutputTest extends FileFixture {
   }
 
   @Test
+  void parquetKeepsOddNames() throws IOException {
+    Path file = save("in.csv", "\"a\"\"b\",result,x'[1].y\n1,2,3\n");
+    assertThat(read(convert(file, DEFAULTS, "it's.parquet"))).isEqualTo(read(file));
+  }
+
+  @Test
   void checksThePathBeforeAnyWork() {
     assertThatThrownBy(() -> DataFiles.checkWritable(folder.resolve("a.xlsx")))
         .isInstanceOf(SetupException.class);
