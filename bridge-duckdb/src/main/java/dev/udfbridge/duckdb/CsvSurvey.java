@@ -30,7 +30,8 @@ final class CsvSurvey {
    * @param plain whether all cells hold only digits, points, exponents and leading signs
    * @param manyDigits whether some cell may have more digits than a double
    */
-  record Tally(Map<Kind, Long> kinds, int longest, boolean padded, boolean plain, boolean manyDigits) {
+  record Tally(
+      Map<Kind, Long> kinds, int longest, boolean padded, boolean plain, boolean manyDigits) {
     long count(Kind kind) {
       return kinds.getOrDefault(kind, 0L);
     }
