@@ -11,6 +11,7 @@ import dev.udfbridge.types.Row;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.LongConsumer;
 import java.util.stream.Stream;
 import org.apache.arrow.vector.ipc.ArrowReader;
 import org.apache.arrow.vector.types.pojo.Schema;
@@ -23,22 +24,24 @@ import org.apache.arrow.vector.types.pojo.Schema;
  * it holds no worker and no memory. To cancel a run, close its result or interrupt its thread.
  */
 public final class Pipeline {
+  private record Listeners(Consumer<JobStats> finish, LongConsumer progress) {}
+
   final Bridge bridge;
 
   private final List<Source> sources;
   private final Consumer<Planner> steps;
-  private final Consumer<JobStats> listener;
+  private final Listeners listeners;
 
   Pipeline(Bridge bridge, Source source) {
-    this(bridge, List.of(source), planner -> {}, stats -> {});
+    this(bridge, List.of(source), planner -> {}, new Listeners(stats -> {}, rows -> {}));
   }
 
   private Pipeline(
-      Bridge bridge, List<Source> sources, Consumer<Planner> steps, Consumer<JobStats> listener) {
+      Bridge bridge, List<Source> sources, Consumer<Planner> steps, Listeners listeners) {
     this.bridge = bridge;
     this.sources = sources;
     this.steps = steps;
-    this.listener = listener;
+    this.listeners = listeners;
   }
 
   /**
@@ -102,7 +105,14 @@ public final class Pipeline {
 
   /** Calls {@code more} at the end of each run, on that run's thread, even if the run failed. */
   public Pipeline onFinish(Consumer<JobStats> more) {
-    return new Pipeline(bridge, sources, steps, listener.andThen(more));
+    Listeners all = new Listeners(listeners.finish.andThen(more), listeners.progress);
+    return new Pipeline(bridge, sources, steps, all);
+  }
+
+  /** Tells {@code more}, on the run's thread, each number of input rows that workers finish. */
+  public Pipeline onProgress(LongConsumer more) {
+    Listeners all = new Listeners(listeners.finish, listeners.progress.andThen(more));
+    return new Pipeline(bridge, sources, steps, all);
   }
 
   /** The plan, with Spark's names for its nodes and the columns that cross. It reads no rows. */
@@ -159,13 +169,13 @@ public final class Pipeline {
   }
 
   Pipeline then(Consumer<Planner> step) {
-    return new Pipeline(bridge, sources, steps.andThen(step), listener);
+    return new Pipeline(bridge, sources, steps.andThen(step), listeners);
   }
 
   /** This pipeline, answerable also for the sources of {@code other}, which a step of it reads. */
   Pipeline alsoReading(Pipeline other) {
     List<Source> both = Stream.concat(sources.stream(), other.sources.stream()).toList();
-    return new Pipeline(bridge, both, steps, listener);
+    return new Pipeline(bridge, both, steps, listeners);
   }
 
   Node plan() {
@@ -180,14 +190,15 @@ public final class Pipeline {
 
   private BatchSource run() {
     Job job = bridge.newJob();
+    job.meter().onRowsDone = listeners.progress;
     try {
       long start = System.nanoTime();
       Node plan = plan();
       job.meter().startUpNanos += System.nanoTime() - start;
-      return new Run(plan.open(job), job.meter(), listener);
+      return new Run(plan.open(job), job.meter(), listeners.finish);
     } catch (RuntimeException e) {
       abandon();
-      listener.accept(JobStats.of(job.meter(), 0, Duration.ZERO, 0));
+      listeners.finish.accept(JobStats.of(job.meter(), 0, Duration.ZERO, 0));
       throw e;
     }
   }

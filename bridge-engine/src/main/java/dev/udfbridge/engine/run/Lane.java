@@ -128,6 +128,7 @@ final class Lane implements AutoCloseable {
   }
 
   void answer(Parcel parcel) {
+    job.meter().onRowsDone.accept(parcel.rows);
     ledger.answer(parcel);
     ledger.forget(task.stock() ? Long.MAX_VALUE : progress.consumed());
   }

@@ -3,9 +3,13 @@ package dev.udfbridge.engine.run;
 import dev.udfbridge.engine.group.Grouping;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.LongConsumer;
 
 /** The running totals of one job. Only the thread that drives the job touches them. */
 public final class Meter {
+  /** Told the number of rows each time that workers have finished some. */
+  public LongConsumer onRowsDone = rows -> {};
+
   public long rowsIn;
   public long batches;
   public long bytesSent;

@@ -1,0 +1,111 @@
+package dev.udfbridge.cli;
+
+import dev.udfbridge.Mode;
+import dev.udfbridge.error.BridgeException;
+import java.util.Arrays;
+import java.util.Locale;
+import java.util.ResourceBundle;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ITypeConverter;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.TypeConversionException;
+
+/** The {@code udf-bridge} command. */
+@Command(
+    name = "udf-bridge",
+    description = "Runs Python functions over data files as PySpark does, without Spark.",
+    mixinStandardHelpOptions = true,
+    scope = CommandLine.ScopeType.INHERIT,
+    versionProvider = Main.Version.class,
+    usageHelpWidth = 100,
+    sortOptions = false,
+    abbreviateSynopsis = true,
+    subcommands = {RunCommand.class, ExplainCommand.class},
+    exitCodeListHeading = "%nExit status:%n",
+    exitCodeList = {
+      "0:Done",
+      "1:The function raised, or a value or result does not fit",
+      "2:The job could not start, or a file could not be read or written",
+      "3:A worker crashed, ended itself, or was killed by someone else",
+      "124:--timeout passed",
+      "137:A worker was killed for memory"
+    })
+public final class Main {
+  private static final int USAGE = 2;
+  private static final int OWN_FAULT = 70;
+
+  private Main() {}
+
+  public static void main(String[] args) {
+    CountDownLatch finished = new CountDownLatch(1);
+    Thread main = Thread.currentThread();
+    Runtime.getRuntime().addShutdownHook(new Thread(() -> cancel(main, finished)));
+    int status;
+    try {
+      status = execute(args);
+    } finally {
+      finished.countDown();
+    }
+    System.exit(status);
+  }
+
+  /** Runs a command line, and gives its exit status. */
+  static int execute(String... args) {
+    return new CommandLine(new Main())
+        .setExpandAtFiles(false)
+        .registerConverter(Mode.class, byName(Mode.values()))
+        .setCaseInsensitiveEnumValuesAllowed(true)
+        .setParameterExceptionHandler(Main::misused)
+        .setExecutionExceptionHandler((e, command, parsed) -> failed(e))
+        .execute(args);
+  }
+
+  /** On Ctrl-C, lets the job unwind as from any failure, so that it leaves nothing behind. */
+  private static void cancel(Thread main, CountDownLatch finished) {
+    main.interrupt();
+    try {
+      var unused = finished.await(2500, TimeUnit.MILLISECONDS);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  private static int misused(ParameterException e, String[] args) {
+    CommandLine command = e.getCommandLine();
+    Console.say(e.getMessage());
+    CommandLine.UnmatchedArgumentException.printSuggestions(e, command.getErr());
+    Console.say("Try " + command.getCommandSpec().qualifiedName() + " --help.");
+    return USAGE;
+  }
+
+  private static int failed(Exception e) {
+    if (e instanceof BridgeException known) {
+      Console.say("Error: " + known.getMessage());
+      return known.exitStatus();
+    }
+    Console.say("This is a fault in UDF Bridge; please report it with what follows.", e);
+    return OWN_FAULT;
+  }
+
+  private static <T> ITypeConverter<T> byName(T[] values) {
+    return text ->
+        Arrays.stream(values)
+            .filter(value -> value.toString().equals(text.toLowerCase(Locale.ROOT).replace('_', '-')))
+            .findAny()
+            .orElseThrow(
+                () ->
+                    new TypeConversionException(
+                        "expected one of " + Arrays.toString(values) + " but was '" + text + "'"));
+  }
+
+  static final class Version implements CommandLine.IVersionProvider {
+    @Override
+    public String[] getVersion() {
+      String version = ResourceBundle.getBundle("dev.udfbridge.cli.version").getString("version");
+      return new String[] {"udf-bridge " + version};
+    }
+  }
+}

@@ -1,0 +1,85 @@
+package dev.udfbridge.cli;
+
+import dev.udfbridge.Pipeline;
+import dev.udfbridge.error.BridgeException;
+import dev.udfbridge.error.SetupException;
+import dev.udfbridge.error.StorageException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+    name = "run",
+    description = "Runs a Python function over a data file.",
+    footer = {
+      "%nExamples:",
+      "  udf-bridge run people.csv --udf text.py:mask_email --as masked --output masked.parquet",
+      "  udf-bridge run orders.parquet --udf models.py:fit --mode grouped-map \\",
+      "      --group-by customer --returns \"customer long, slope double\""
+    })
+final class RunCommand implements Runnable {
+  @Mixin Output output = new Output();
+
+  @Option(
+      names = "--repeat",
+      paramLabel = "N",
+      description = "Read the input into memory, run the job N times, and write the last result.")
+  @Nullable Integer repeat;
+
+  @Option(
+      names = "--stats",
+      paramLabel = "FILE",
+      description = "Write counts, times and the bill by phase as JSON, on failure too.")
+  @Nullable Path statsPath;
+
+  @Mixin JobOptions options = new JobOptions();
+
+  private final StatsFile stats = new StatsFile();
+
+  @Override
+  public void run() {
+    checkStatsFolder();
+    try {
+      output.check();
+      runJob(repeat == null ? 1 : repeat);
+    } catch (BridgeException failure) {
+      writeStats(failure);
+      throw failure;
+    }
+    writeStats(null);
+  }
+
+  private void runJob(int runs) {
+    if (runs < 1) {
+      throw new SetupException("--repeat must be at least 1, not " + runs + ".");
+    }
+    try (OpenJob job = new OpenJob(options)) {
+      Pipeline once = repeat == null ? job.streamed() : job.inMemory();
+      try (ProgressBar bar =
+          new ProgressBar(() -> job.countRows().stream().map(rows -> rows * runs).findAny())) {
+        Pipeline pipeline = once.onFinish(stats::add).onProgress(bar::add);
+        for (int run = output.keepsNothing() ? 0 : 1; run < runs; run++) {
+          pipeline.count();
+        }
+        if (!output.keepsNothing()) {
+          output.write(pipeline.toArrow(), options.workers.zone.getId(), bar::close);
+        }
+      }
+    }
+  }
+
+  private void checkStatsFolder() {
+    if (statsPath != null && !Files.isDirectory(statsPath.toAbsolutePath().resolveSibling(""))) {
+      throw new StorageException("The folder of " + statsPath + " does not exist. Make it first.");
+    }
+  }
+
+  private void writeStats(@Nullable BridgeException failure) {
+    if (statsPath != null) {
+      stats.write(statsPath, failure);
+    }
+  }
+}
