@@ -32,7 +32,11 @@ final class GroupKeys implements AutoCloseable {
 
   /** Borrows {@code columns}, in which {@code rows} has one row for each of {@code groups}. */
   void add(List<Field> schema, Batch columns, Spans rows, int[] groups) {
-    Batch keys = Gather.copy(schema, List.of(columns), rows, job.allocator());
+    // With no keys there is still one group, even if it has no rows.
+    Batch keys =
+        schema.isEmpty()
+            ? Batch.of(List.of(), groups.length)
+            : Gather.copy(schema, List.of(columns), rows, job.allocator());
     parts.add(new Part(schema, keys, groups));
     keys.vectors().forEach(GroupKeys::unsignZeros);
   }
