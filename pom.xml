@@ -17,7 +17,10 @@
     <module>bridge-arrow</module>
     <module>bridge-engine</module>
     <module>bridge-duckdb</module>
+    <module>bridge-lab</module>
     <module>bridge-cli</module>
+    <module>examples</module>
+    <module>benchmarks</module>
   </modules>
 
   <properties>
@@ -68,6 +71,11 @@
       <dependency>
         <groupId>dev.udfbridge</groupId>
         <artifactId>bridge-duckdb</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.udfbridge</groupId>
+        <artifactId>bridge-lab</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -142,6 +150,7 @@
           <version>2.46.1</version>
           <configuration>
             <java>
+              <toggleOffOn/>
               <googleJavaFormat>
                 <version>1.28.0</version>
               </googleJavaFormat>
@@ -157,6 +166,7 @@
     <profile>
       <id>lint</id>
       <properties>
+        <maven.compiler.failOnWarning>true</maven.compiler.failOnWarning>
         <errorprone>-Xplugin:ErrorProne -XepExcludedPaths:.*/generated-sources/.* -Xep:MissingSummary:OFF -Xep:EnumOrdinal:OFF -Xep:ArrayRecordComponent:OFF -XepOpt:NullAway:AnnotatedPackages=dev.udfbridge</errorprone>
       </properties>
       <build>
@@ -164,7 +174,6 @@
           <plugin>
             <artifactId>maven-compiler-plugin</artifactId>
             <configuration>
-              <failOnWarning>true</failOnWarning>
               <compilerArgs>
                 <arg>-Xlint:all,-processing,-serial,-try,-classfile,-path</arg>
                 <arg>-XDcompilePolicy=simple</arg>

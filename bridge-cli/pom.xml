@@ -19,7 +19,7 @@
   <dependencies>
     <dependency>
       <groupId>dev.udfbridge</groupId>
-      <artifactId>bridge-duckdb</artifactId>
+      <artifactId>bridge-lab</artifactId>
     </dependency>
     <dependency>
       <groupId>info.picocli</groupId>

@@ -3,7 +3,7 @@
 import os
 import struct
 from collections.abc import Callable
-from io import BufferedReader
+from io import BufferedReader, FileIO
 from typing import Any, Final
 
 from udfbridge._worker.clock import DECODE, IDLE, SOCKET, Clock
@@ -37,7 +37,7 @@ class Disconnected(BaseException):
 
 
 class Channel:
-    def __init__(self, source: BufferedReader) -> None:
+    def __init__(self, source: "BufferedReader[FileIO]") -> None:
         self.clock = Clock()
         self.position = 0
         self.input_ended = False

@@ -43,7 +43,9 @@ def describe(code: Mapping[str, Any], mode: str | None, serializer: str | None) 
         answer = {"error": explain_load_failure(error)}
     else:
         answer["packages"] = [name for name in ("pandas", "pyarrow") if _is_installed(name)]
-        pickled = answer["container"] == "python" and (serializer or answer["serializer"]) == "pickle"
+        pickled = (
+            answer["container"] == "python" and (serializer or answer["serializer"]) == "pickle"
+        )
         for name in [] if pickled else {"pyarrow", answer["container"]} & {*answer["packages"]}:
             importlib.import_module(name)
     return Command(lambda: json.dumps(answer), '"string"')

@@ -30,5 +30,5 @@ def _drop_our_frames(first: TracebackException) -> None:
             for frame in report.stack
             if not frame.filename.startswith((_OURS, "<frozen importlib"))
         ]
-        linked = [report.__cause__, report.__context__, *(getattr(report, "exceptions", 0) or ())]
-        reports += filter(None, linked)
+        grouped = getattr(report, "exceptions", None) or []
+        reports += filter(None, [report.__cause__, report.__context__, *grouped])

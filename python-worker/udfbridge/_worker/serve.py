@@ -61,7 +61,9 @@ def _run(init: Init, channel: Channel, group_mark: memoryview) -> None:
         task = Task(init, channel, group_mark)
         run = EVALS[init.eval_type].prepare(task)
     except BaseException as error:
-        text = explain_load_failure(error) if isinstance(error, LoadError) else user_traceback(error)
+        text = (
+            explain_load_failure(error) if isinstance(error, LoadError) else user_traceback(error)
+        )
         _send_error(channel, text, {"kind": "setup"})
         return
     try:

@@ -4,8 +4,8 @@ import socket
 import sys
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from io import BufferedReader, BufferedWriter, RawIOBase
-from typing import Any
+from io import BufferedReader, BufferedWriter, FileIO, RawIOBase
+from typing import Any, BinaryIO
 
 from udfbridge._worker.command import Command
 
@@ -25,7 +25,7 @@ def serve(connect: Callable[[], socket.socket]) -> None:
     from pyspark.worker import main
 
     link = connect()
-    output = link.makefile("wb", 1 << 16)
+    output = BufferedWriter(FileIO(link.fileno(), "w", closefd=False), 1 << 16)
     source = BufferedReader(_FlushingReader(link, output), 1 << 16)
     with suppress(ConnectionError):
         with suppress(SystemExit):
@@ -39,7 +39,7 @@ def serve(connect: Callable[[], socket.socket]) -> None:
 class _FlushingReader(RawIOBase):
     """The worker keeps small results in its buffer; they must leave before it waits for input."""
 
-    def __init__(self, link: socket.socket, output: BufferedWriter) -> None:
+    def __init__(self, link: socket.socket, output: BinaryIO) -> None:
         self._link = link
         self._output = output
 

@@ -39,7 +39,9 @@ def run_table(task: Task, serializer: RowSerializer) -> None:
         for count, batch in serializer.batches():
             task.at_rows(first, count)
             columns = arguments(batch)
-            output.run(evaluate, zip(*columns, strict=True) if columns else repeat((), count), first)
+            output.run(
+                evaluate, zip(*columns, strict=True) if columns else repeat((), count), first
+            )
             first += count
         if hasattr(instance, "terminate"):
             output.run(instance.terminate, [()], -1)
@@ -61,7 +63,9 @@ class _TableOutput:
         self._owners: list[int] = []
         serializer.start([*types, LongType()], in_struct=True)
 
-    def run(self, method: Callable[..., Any], inputs: Iterable[tuple[Any, ...]], first: int) -> None:
+    def run(
+        self, method: Callable[..., Any], inputs: Iterable[tuple[Any, ...]], first: int
+    ) -> None:
         rows, owners, deferred, most = self._rows, self._owners, self._deferred, self._pace.rows
         self._task.clock.enter(FUNCTION)
         position = first

@@ -53,14 +53,17 @@ final class Arguments {
     return udf.arguments.stream()
         .filter(argument -> argument.column != null)
         .sorted(Comparator.comparing(argument -> argument.keyword != null))
-        .map(a -> new Column(ColumnNames.require(names, Objects.requireNonNull(a.column)), a.keyword))
+        .map(
+            a ->
+                new Column(ColumnNames.require(names, Objects.requireNonNull(a.column)), a.keyword))
         .toList();
   }
 
   private List<Column> inferred(List<Integer> keys, boolean iterator) {
     List<Parameter> parameters = description.parameters();
     List<Column> all = allBut(keys);
-    if (parameters == null || (!parameters.isEmpty() && parameters.get(0).kind().equals("varargs"))) {
+    if (parameters == null
+        || (!parameters.isEmpty() && parameters.get(0).kind().equals("varargs"))) {
       return all;
     }
     if (!iterator) {

@@ -114,7 +114,8 @@ record Bound(
     List<@Nullable Object[]> constants = new ArrayList<>();
     int position = 0;
     for (Argument argument : udf.arguments) {
-      Object place = argument.keyword == null ? (Object) (last ? 1 << 16 : position++) : argument.keyword;
+      Object place =
+          argument.keyword == null ? (Object) (last ? 1 << 16 : position++) : argument.keyword;
       if (argument.column == null) {
         constants.add(new @Nullable Object[] {place, argument.constant});
       }

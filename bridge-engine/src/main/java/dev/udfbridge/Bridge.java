@@ -65,7 +65,9 @@ public final class Bridge implements AutoCloseable {
     return from(Source.repeatable(() -> records(records.iterator(), type), schemaOf(type)));
   }
 
-  /** As {@link #from(Iterable, Class)}, but it can run only once, and that run closes the stream. */
+  /**
+   * As {@link #from(Iterable, Class)}, but it can run only once, and that run closes the stream.
+   */
   public <T> Pipeline from(Stream<? extends T> records, Class<T> type) {
     return from(Source.once(records(records.iterator(), type), records::close));
   }
@@ -90,7 +92,8 @@ public final class Bridge implements AutoCloseable {
   /** One Arrow batch, which stays the caller's and must not change while a run reads it. */
   public Pipeline from(VectorSchemaRoot batch) {
     var fields = batch.getSchema().getFields();
-    return from(Source.repeatable(() -> ArrowSources.of(fields, List.of(batch), allocator), fields));
+    return from(
+        Source.repeatable(() -> ArrowSources.of(fields, List.of(batch), allocator), fields));
   }
 
   /** The rows of a table, which stays the caller's. */

@@ -132,7 +132,8 @@ public final class BridgeBuilder {
 
   /** A bridge with no workers yet. The caller closes it. */
   public Bridge build() {
-    BatchLimit arrow = new BatchLimit(batchRows > 0 ? batchRows : BatchLimit.DEFAULT.rows(), batchBytes);
+    BatchLimit arrow =
+        new BatchLimit(batchRows > 0 ? batchRows : BatchLimit.DEFAULT.rows(), batchBytes);
     return new Bridge(
         new Settings(
             new WorkerPool.Settings(workers, maxWait, maxIdle, tcp),
@@ -164,7 +165,8 @@ public final class BridgeBuilder {
 
   private static Duration positive(Duration value, String what) {
     if (value.isNegative() || value.isZero() || value.toDays() > 36_500) {
-      throw new SetupException(what + " must be above zero and under a century, not " + value + ".");
+      throw new SetupException(
+          what + " must be above zero and under a century, not " + value + ".");
     }
     return value;
   }

@@ -43,7 +43,9 @@ final class Commands {
     Bound first = calls.get(0).function;
     EvalType type = first.type();
     List<Init.Function> functions =
-        calls.stream().map(call -> new Init.Function(call.arguments, command(call, inputs))).toList();
+        calls.stream()
+            .map(call -> new Init.Function(call.arguments, command(call, inputs)))
+            .toList();
     Init.Work work =
         type.has(Trait.TABLE)
             ? new Init.TableFunction(functions.get(0), SparkJson.of(first.returns()), first.name())
@@ -110,7 +112,9 @@ final class Commands {
 
   private byte[] forWorker(PickledCall command, EvalType type, List<?> pickledTypes) {
     String adapter = type.has(Trait.TABLE) ? "table" : "function";
-    return (settings.stock() ? PickledCall.of(STOCK_MODULE, adapter, command, pickledTypes) : command)
+    return (settings.stock()
+            ? PickledCall.of(STOCK_MODULE, adapter, command, pickledTypes)
+            : command)
         .toBytes();
   }
 

@@ -25,6 +25,7 @@ final class Constants {
       return copy;
     }
     DataType type = JavaRows.typeOfValue(value);
-    return PickledCall.of(Commands.MODULE, "revive", SparkJson.of(type), JavaRows.toRaw(value, type));
+    return PickledCall.of(
+        Commands.MODULE, "revive", SparkJson.of(type), JavaRows.toRaw(value, type));
   }
 }

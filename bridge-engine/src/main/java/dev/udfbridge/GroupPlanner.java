@@ -132,7 +132,9 @@ final class GroupPlanner {
           return inOrder ? results : back.sort(results, new int[] {width});
         };
     String detail = detail(show(functions, named, input), List.of(input), List.of(wire), task);
-    Node node = new Node(task.type().node(), detail + ", " + window, crossed, List.of(input.node), operator);
+    Node node =
+        new Node(
+            task.type().node(), detail + ", " + window, crossed, List.of(input.node), operator);
     int[] kept =
         IntStream.concat(IntStream.range(0, width), IntStream.range(held.size(), crossed.size()))
             .toArray();
@@ -160,7 +162,8 @@ final class GroupPlanner {
         detail(shown, inputs, wires, task),
         schema,
         inputs.stream().map(Keyed::node).toList(),
-        (sources, job) -> Crossing.ofGroups(sides(inputs, wires, sources, task, job), holds, schema, task, job));
+        (sources, job) ->
+            Crossing.ofGroups(sides(inputs, wires, sources, task, job), holds, schema, task, job));
   }
 
   private static List<GroupedInput> sides(
@@ -209,9 +212,11 @@ final class GroupPlanner {
         .toList();
   }
 
-  private static String detail(List<String> shown, List<Keyed> inputs, List<Wire> wires, Task task) {
+  private static String detail(
+      List<String> shown, List<Keyed> inputs, List<Wire> wires, Task task) {
     String sent = String.join(" and ", wires.stream().map(Wire::toString).toList());
-    return "%s, %s, eval type %d, sends %s".formatted(shown, inputs.get(0), task.type().code(), sent);
+    return "%s, %s, eval type %d, sends %s"
+        .formatted(shown, inputs.get(0), task.type().code(), sent);
   }
 
   private static void requireComparable(Keyed left, Keyed right) {
@@ -219,7 +224,9 @@ final class GroupPlanner {
     List<DataType> second = right.keyFields().stream().map(ArrowFields::typeOf).toList();
     boolean same = first.size() == second.size();
     for (int i = 0; same && i < first.size(); i++) {
-      same = first.get(i).equals(second.get(i)) || INTEGERS.containsAll(List.of(first.get(i), second.get(i)));
+      same =
+          first.get(i).equals(second.get(i))
+              || INTEGERS.containsAll(List.of(first.get(i), second.get(i)));
     }
     if (!same) {
       throw new SetupException(

@@ -49,7 +49,9 @@ public final class GroupedPipeline {
     return aggregate(List.of(Map.entry(name, udf.on(columns))));
   }
 
-  /** A row for each group: its keys, then these named aggregates of one module, made in one pass. */
+  /**
+   * A row for each group: its keys, then these named aggregates of one module, made in one pass.
+   */
   public Pipeline aggregate(List<Map.Entry<String, Udf>> aggregates) {
     List<Named> named = named(aggregates);
     return then(rows, (planner, input) -> planner.aggregates(input, named));

@@ -62,6 +62,10 @@ final class Launches {
     if (!zone.startsWith("+") && !zone.startsWith("-")) {
       return zone;
     }
-    return "<" + zone.replace(":", "") + ">" + (zone.startsWith("+") ? "-" : "+") + zone.substring(1);
+    return "<"
+        + zone.replace(":", "")
+        + ">"
+        + (zone.startsWith("+") ? "-" : "+")
+        + zone.substring(1);
   }
 }

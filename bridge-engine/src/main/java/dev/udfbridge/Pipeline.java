@@ -15,6 +15,7 @@ import java.util.function.LongConsumer;
 import java.util.stream.Stream;
 import org.apache.arrow.vector.ipc.ArrowReader;
 import org.apache.arrow.vector.types.pojo.Schema;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A source and the steps that its rows go through. Immutable and lazy: nothing runs until a result
@@ -24,7 +25,8 @@ import org.apache.arrow.vector.types.pojo.Schema;
  * it holds no worker and no memory. To cancel a run, close its result or interrupt its thread.
  */
 public final class Pipeline {
-  private record Listeners(Consumer<JobStats> finish, LongConsumer progress) {}
+  private record Listeners(
+      Consumer<JobStats> finish, LongConsumer progress, @Nullable WireListener wire) {}
 
   final Bridge bridge;
 
@@ -33,7 +35,7 @@ public final class Pipeline {
   private final Listeners listeners;
 
   Pipeline(Bridge bridge, Source source) {
-    this(bridge, List.of(source), planner -> {}, new Listeners(stats -> {}, rows -> {}));
+    this(bridge, List.of(source), planner -> {}, new Listeners(stats -> {}, rows -> {}, null));
   }
 
   private Pipeline(
@@ -105,14 +107,27 @@ public final class Pipeline {
 
   /** Calls {@code more} at the end of each run, on that run's thread, even if the run failed. */
   public Pipeline onFinish(Consumer<JobStats> more) {
-    Listeners all = new Listeners(listeners.finish.andThen(more), listeners.progress);
+    Listeners all =
+        new Listeners(listeners.finish.andThen(more), listeners.progress, listeners.wire);
     return new Pipeline(bridge, sources, steps, all);
   }
 
   /** Tells {@code more}, on the run's thread, each number of input rows that workers finish. */
   public Pipeline onProgress(LongConsumer more) {
-    Listeners all = new Listeners(listeners.finish, listeners.progress.andThen(more));
+    Listeners all =
+        new Listeners(listeners.finish, listeners.progress.andThen(more), listeners.wire);
     return new Pipeline(bridge, sources, steps, all);
+  }
+
+  /** Shows {@code listener}, in place of any other, the bytes of each run. */
+  public Pipeline onWire(WireListener listener) {
+    return new Pipeline(
+        bridge, sources, steps, new Listeners(listeners.finish, listeners.progress, listener));
+  }
+
+  /** Whether the plan holds a node of this name, such as {@code BatchEvalPython}. */
+  public boolean planHas(String node) {
+    return plan().has(node);
   }
 
   /** The plan, with Spark's names for its nodes and the columns that cross. It reads no rows. */
@@ -152,7 +167,8 @@ public final class Pipeline {
 
   /** All rows, held in memory for further runs. The caller closes the table. */
   public Table toTable() {
-    try (BatchSource rows = new Rebatcher(run(), bridge.settings.arrowBatch(), bridge.allocator())) {
+    try (BatchSource rows =
+        new Rebatcher(run(), bridge.settings.arrowBatch(), bridge.allocator())) {
       return new Table(rows);
     }
   }
@@ -191,6 +207,7 @@ public final class Pipeline {
   private BatchSource run() {
     Job job = bridge.newJob();
     job.meter().onRowsDone = listeners.progress;
+    job.meter().tap = listeners.wire == null ? null : listeners.wire::bytes;
     try {
       long start = System.nanoTime();
       Node plan = plan();

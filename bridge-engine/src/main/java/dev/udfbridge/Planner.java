@@ -1,10 +1,10 @@
 package dev.udfbridge;
 
 import dev.udfbridge.Commands.Call;
+import dev.udfbridge.core.schema.ArrowFields;
 import dev.udfbridge.core.schema.ColumnNames;
 import dev.udfbridge.engine.plan.Node;
 import dev.udfbridge.engine.plan.Operators;
-import dev.udfbridge.core.schema.ArrowFields;
 import dev.udfbridge.engine.run.Crossing;
 import dev.udfbridge.engine.run.EvalType.Trait;
 import dev.udfbridge.engine.run.Task;
@@ -39,7 +39,8 @@ final class Planner {
   /** The plan so far. */
   Node plan() {
     Node crossed = waiting.isEmpty() ? node : cross(waiting);
-    continueWith(Operators.project(crossed, visible.stream().mapToInt(Integer::intValue).toArray()));
+    continueWith(
+        Operators.project(crossed, visible.stream().mapToInt(Integer::intValue).toArray()));
     return node;
   }
 
@@ -165,7 +166,9 @@ final class Planner {
     }
     Task task = bridge.catalog.commands.running(calls, List.of(wire.type()), Map.of());
     List<Field> schema =
-        task.type().has(Trait.UNMATCHED) ? task.results() : ArrowFields.concat(node.schema(), task.results());
+        task.type().has(Trait.UNMATCHED)
+            ? task.results()
+            : ArrowFields.concat(node.schema(), task.results());
     return new Node(
         task.type().node(),
         shown + ", eval type " + task.type().code() + ", sends " + wire,

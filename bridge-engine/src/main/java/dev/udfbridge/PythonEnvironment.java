@@ -17,7 +17,8 @@ public final class PythonEnvironment {
   /** An interpreter, 3.10 or later: a path, or a bare name to find on the PATH. */
   public static PythonEnvironment interpreter(String command) {
     // Not the real path: a virtual environment's interpreter is a link that must not be followed.
-    String absolute = command.contains("/") ? Path.of(command).toAbsolutePath().toString() : command;
+    String absolute =
+        command.contains("/") ? Path.of(command).toAbsolutePath().toString() : command;
     return new PythonEnvironment(() -> absolute);
   }
 
@@ -33,7 +34,8 @@ public final class PythonEnvironment {
    * is installed, and kept in the user's cache folder.
    */
   public static PythonEnvironment managed(String... requirements) {
-    var environment = new ManagedEnvironment(List.of(requirements), ManagedEnvironment.defaultCache());
+    var environment =
+        new ManagedEnvironment(List.of(requirements), ManagedEnvironment.defaultCache());
     return new PythonEnvironment(() -> environment.interpreter().toString());
   }
 
@@ -43,7 +45,8 @@ public final class PythonEnvironment {
   }
 
   private static Optional<String> conda() {
-    return variable("CONDA_PREFIX").filter(folder -> Path.of(folder, "bin/python").toFile().exists());
+    return variable("CONDA_PREFIX")
+        .filter(folder -> Path.of(folder, "bin/python").toFile().exists());
   }
 
   private static Optional<String> variable(String name) {

@@ -42,7 +42,8 @@ final class RowStream<T> extends Spliterators.AbstractSpliterator<T> {
   }
 
   /** Owns {@code source}, which the stream's end, failure or close closes. */
-  static <T> Stream<T> of(BatchSource source, Class<T> type, String zone, BufferAllocator allocator) {
+  static <T> Stream<T> of(
+      BatchSource source, Class<T> type, String zone, BufferAllocator allocator) {
     try {
       RowStream<T> rows = new RowStream<>(source, type, zone, allocator);
       return StreamSupport.stream(rows, false).onClose(rows::close);

@@ -9,7 +9,9 @@ import java.util.function.Consumer;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.jspecify.annotations.Nullable;
 
-/** One run of a pipeline. It frees its workers as soon as it ends or fails, without being closed. */
+/**
+ * One run of a pipeline. It frees its workers as soon as it ends or fails, without being closed.
+ */
 final class Run implements BatchSource {
   private final BatchSource output;
   private final Meter meter;

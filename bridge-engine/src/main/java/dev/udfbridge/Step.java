@@ -70,7 +70,8 @@ public final class Step {
       case TABLE -> input.lateral(function);
       case GROUPED_MAP -> grouped(input).apply(function);
       case GROUPED_AGG -> grouped(input).aggregate(column, function);
-      case WINDOW -> grouped(input).over(window == null ? Window.whole() : window, column, function);
+      case WINDOW ->
+          grouped(input).over(window == null ? Window.whole() : window, column, function);
       case COGROUPED_MAP -> grouped(input).cogroup(grouped(requireSecond()), function);
     };
   }
@@ -81,21 +82,27 @@ public final class Step {
     }
   }
 
-  /** Hints cannot tell an aggregate from a window, nor a map from a group's iterator; options can. */
+  /**
+   * Hints cannot tell an aggregate from a window, nor a map from a group's iterator; options can.
+   */
   private Mode mode(Bridge bridge) {
     Mode described = bridge.modeOf(udf);
     if (udf.mode == null && described == Mode.GROUPED_AGG && window != null) {
       return Mode.WINDOW;
     }
-    return udf.mode == null && described == Mode.MAP && !keys.isEmpty() ? Mode.GROUPED_MAP : described;
+    return udf.mode == null && described == Mode.MAP && !keys.isEmpty()
+        ? Mode.GROUPED_MAP
+        : described;
   }
 
   private void check(Mode mode) {
-    boolean grouped = List.of(Mode.GROUPED_MAP, Mode.GROUPED_AGG, Mode.COGROUPED_MAP, Mode.WINDOW).contains(mode);
+    boolean grouped =
+        List.of(Mode.GROUPED_MAP, Mode.GROUPED_AGG, Mode.COGROUPED_MAP, Mode.WINDOW).contains(mode);
     refuse(mode, !grouped && (!keys.isEmpty() || sorted), "groups (--group-by)");
     refuse(mode, mode != Mode.WINDOW && window != null, "a window (--order-by, --rows)");
     refuse(mode, mode != Mode.COGROUPED_MAP && second != null, "a second table (--with)");
-    refuse(mode, (mode.takesFrames() || mode == Mode.TABLE) && name != null, "a result name (--as)");
+    refuse(
+        mode, (mode.takesFrames() || mode == Mode.TABLE) && name != null, "a result name (--as)");
   }
 
   private void refuse(Mode mode, boolean misplaced, String option) {
@@ -108,7 +115,8 @@ public final class Step {
 
   private Pipeline requireSecond() {
     if (second == null) {
-      throw new SetupException(udf + " is a cogroup, and needs a second table. Name it with --with.");
+      throw new SetupException(
+          udf + " is a cogroup, and needs a second table. Name it with --with.");
     }
     return second;
   }

@@ -35,7 +35,8 @@ final class Converters {
     @Override
     public Duration convert(String text) {
       if (!text.matches("[0-9]{0,9}(\\.[0-9]{1,9})?") || text.isEmpty()) {
-        throw new TypeConversionException("'" + text + "' is no number of seconds, as 30 or 0.5 are");
+        throw new TypeConversionException(
+            "'" + text + "' is no number of seconds, as 30 or 0.5 are");
       }
       return Duration.ofNanos(new BigDecimal(text).movePointRight(9).longValueExact());
     }

@@ -33,7 +33,8 @@ final class FunctionOptions {
   @Option(
       names = "--mode",
       paramLabel = "MODE",
-      description = "${COMPLETION-CANDIDATES}. Default: from the decorator and type hints, else row.")
+      description =
+          "${COMPLETION-CANDIDATES}. Default: from the decorator and type hints, else row.")
   @Nullable Mode mode;
 
   @Option(
@@ -54,31 +55,47 @@ final class FunctionOptions {
   @Option(
       names = "--returns",
       paramLabel = "DDL",
-      description = "Such as double, array<string> or \"a int, b string\". Default: from the decorator or hint.")
+      description =
+          "Such as double, array<string> or \"a int, b string\". Default: from the decorator or hint.")
   @Nullable String returns;
 
   @Option(
       names = "--as",
       paramLabel = "NAME",
-      description = "The result column; it replaces one of that name. Default: the function's name.")
+      description =
+          "The result column; it replaces one of that name. Default: the function's name.")
   @Nullable String result;
 
-  @Option(names = "--group-by", split = ",", paramLabel = "COLUMN", description = "The group keys. Default: one group.")
+  @Option(
+      names = "--group-by",
+      split = ",",
+      paramLabel = "COLUMN",
+      description = "The group keys. Default: one group.")
   List<String> keys = new ArrayList<>();
 
-  @Option(names = "--sorted", description = "The input is in ascending order of its keys, so it can stream.")
+  @Option(
+      names = "--sorted",
+      description = "The input is in ascending order of its keys, so it can stream.")
   boolean sorted;
 
-  @Option(names = "--with", paramLabel = "INPUT", description = "The second table of a cogrouped-map.")
+  @Option(
+      names = "--with",
+      paramLabel = "INPUT",
+      description = "The second table of a cogrouped-map.")
   @Nullable String second;
 
-  @Option(names = "--order-by", split = ",", paramLabel = "COLUMN", description = "A window's order.")
+  @Option(
+      names = "--order-by",
+      split = ",",
+      paramLabel = "COLUMN",
+      description = "A window's order.")
   List<String> order = new ArrayList<>();
 
   @Option(
       names = "--rows",
       paramLabel = "FROM:TO",
-      description = "A window's frame, such as -2:0; an empty side is unbounded. Default: the whole group.")
+      description =
+          "A window's frame, such as -2:0; an empty side is unbounded. Default: the whole group.")
   @Nullable String rows;
 
   /** The function that {@code --udf} names. */
@@ -96,7 +113,10 @@ final class FunctionOptions {
     Udf function =
         PythonModule.file(Path.of(reference.substring(0, colon)))
             .udf(reference.substring(colon + 1))
-            .with(stripped(arguments).stream().map(FunctionOptions::argument).toArray(Argument[]::new));
+            .with(
+                stripped(arguments).stream()
+                    .map(FunctionOptions::argument)
+                    .toArray(Argument[]::new));
     function = given(function, mode, Udf::mode);
     function = given(function, serializer, Udf::serializer);
     return given(function, returns, Udf::returns);
@@ -117,7 +137,9 @@ final class FunctionOptions {
     Matcher frame = FRAME.matcher(rows.strip());
     if (!frame.matches()) {
       throw new SetupException(
-          "'" + rows + "' is no frame. Write --rows FROM:TO, as in -2:0, or :0 for all rows so far.");
+          "'"
+              + rows
+              + "' is no frame. Write --rows FROM:TO, as in -2:0, or :0 for all rows so far.");
     }
     return window.rows(
         frame.group(1) == null ? Window.UNBOUNDED_PRECEDING : Integer.parseInt(frame.group(1)),

@@ -29,7 +29,10 @@ final class InputOptions {
       description = "How a text file spells dates, such as %%d/%%m/%%Y.")
   @Nullable String dateFormat;
 
-  @Option(names = "--delimiter", paramLabel = "CHAR", description = "What separates a CSV file's cells.")
+  @Option(
+      names = "--delimiter",
+      paramLabel = "CHAR",
+      description = "What separates a CSV file's cells.")
   @Nullable String delimiter;
 
   @Option(
@@ -38,7 +41,10 @@ final class InputOptions {
       description = "A point or a comma, where a text file's numbers could have either.")
   @Nullable String decimalSeparator;
 
-  @Option(names = "--skip-rows", paramLabel = "N", description = "The lines above a CSV file's header.")
+  @Option(
+      names = "--skip-rows",
+      paramLabel = "N",
+      description = "The lines above a CSV file's header.")
   @Nullable Integer skipRows;
 
   @Option(

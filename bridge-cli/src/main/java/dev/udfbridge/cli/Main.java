@@ -3,6 +3,7 @@ package dev.udfbridge.cli;
 import dev.udfbridge.Mode;
 import dev.udfbridge.error.BridgeException;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Locale;
 import java.util.ResourceBundle;
 import java.util.concurrent.CountDownLatch;
@@ -23,7 +24,6 @@ import picocli.CommandLine.TypeConversionException;
     usageHelpWidth = 100,
     sortOptions = false,
     abbreviateSynopsis = true,
-    subcommands = {RunCommand.class, ExplainCommand.class},
     exitCodeListHeading = "%nExit status:%n",
     exitCodeList = {
       "0:Done",
@@ -37,7 +37,20 @@ public final class Main {
   private static final int USAGE = 2;
   private static final int OWN_FAULT = 70;
 
+  private static final List<String> COMMANDS =
+      List.of(
+          "run", "explain", "sql", "compare", "tax", "trace", "replay", "sweep", "groups",
+          "doctor");
+
   private Main() {}
+
+  private static void add(String name, CommandLine line) {
+    String type = name.substring(0, 1).toUpperCase(Locale.ROOT) + name.substring(1) + "Command";
+    Class<?> command = Class.forName(Main.class.getModule(), "dev.udfbridge.cli." + type);
+    if (command != null) {
+      line.addSubcommand(command);
+    }
+  }
 
   public static void main(String[] args) {
     CountDownLatch finished = new CountDownLatch(1);
@@ -54,8 +67,11 @@ public final class Main {
 
   /** Runs a command line, and gives its exit status. */
   static int execute(String... args) {
-    return new CommandLine(new Main())
-        .setExpandAtFiles(false)
+    CommandLine line = new CommandLine(new Main());
+    // Reading a command's annotations is slow, so only the one that is asked for is read.
+    boolean known = args.length > 0 && COMMANDS.contains(args[0]);
+    (known ? List.of(args[0]) : COMMANDS).forEach(name -> add(name, line));
+    return line.setExpandAtFiles(false)
         .registerConverter(Mode.class, byName(Mode.values()))
         .setCaseInsensitiveEnumValuesAllowed(true)
         .setParameterExceptionHandler(Main::misused)
@@ -93,7 +109,8 @@ public final class Main {
   private static <T> ITypeConverter<T> byName(T[] values) {
     return text ->
         Arrays.stream(values)
-            .filter(value -> value.toString().equals(text.toLowerCase(Locale.ROOT).replace('_', '-')))
+            .filter(
+                value -> value.toString().equals(text.toLowerCase(Locale.ROOT).replace('_', '-')))
             .findAny()
             .orElseThrow(
                 () ->

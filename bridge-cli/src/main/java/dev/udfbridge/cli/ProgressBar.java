@@ -43,8 +43,10 @@ final class ProgressBar implements AutoCloseable {
     }
     double share = Math.min(1, (double) rows / total.getAsLong());
     String bar = "#".repeat((int) (share * CELLS));
-    String left = rows == 0 ? "" : String.format(Locale.ROOT, ", %.0f s left", seconds / share - seconds);
-    return String.format(Locale.ROOT, "[%-" + CELLS + "s] %3.0f%%  %s%s", bar, 100 * share, counts, left);
+    String left =
+        rows == 0 ? "" : String.format(Locale.ROOT, ", %.0f s left", seconds / share - seconds);
+    return String.format(
+        Locale.ROOT, "[%-" + CELLS + "s] %3.0f%%  %s%s", bar, 100 * share, counts, left);
   }
 
   @Override

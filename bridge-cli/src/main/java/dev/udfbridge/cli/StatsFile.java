@@ -38,7 +38,8 @@ final class StatsFile {
     json.put("bytes_sent", last(JobStats::bytesSent));
     json.put("bytes_received", last(JobStats::bytesReceived));
     json.put("spilled_bytes", last(JobStats::spilledBytes));
-    json.put("peak_worker_bytes", runs.stream().mapToLong(JobStats::peakWorkerBytes).max().orElse(0));
+    json.put(
+        "peak_worker_bytes", runs.stream().mapToLong(JobStats::peakWorkerBytes).max().orElse(0));
     json.put("memory_kills", runs.stream().mapToInt(JobStats::memoryKills).sum());
     ObjectNode bill = json.putObject("bill");
     for (JobStats.Phase phase : JobStats.Phase.values()) {

@@ -15,10 +15,16 @@ import picocli.CommandLine.Option;
 
 /** The options of the bridge. */
 final class WorkerOptions {
-  @Option(names = "--workers", paramLabel = "N", description = "Python processes. Default: the cores available.")
+  @Option(
+      names = "--workers",
+      paramLabel = "N",
+      description = "Python processes. Default: the cores available.")
   @Nullable Integer workers;
 
-  @Option(names = "--max-records-per-batch", paramLabel = "N", description = "Rows in one batch. Default: 10,000.")
+  @Option(
+      names = "--max-records-per-batch",
+      paramLabel = "N",
+      description = "Rows in one batch. Default: 10,000.")
   @Nullable Integer batchRows;
 
   @Option(
@@ -76,7 +82,10 @@ final class WorkerOptions {
       description = "How much input to hold in memory before spilling to disk. Default: 256m.")
   @Nullable Long spillBudget;
 
-  @Option(names = "--spill-folder", paramLabel = "PATH", description = "Where to spill. Default: the temporary folder.")
+  @Option(
+      names = "--spill-folder",
+      paramLabel = "PATH",
+      description = "Where to spill. Default: the temporary folder.")
   @Nullable Path spillFolder;
 
   @Option(names = "--tcp", description = "Talk to workers over loopback TCP, not Unix sockets.")
@@ -84,7 +93,12 @@ final class WorkerOptions {
 
   BridgeBuilder toBuilder() {
     BridgeBuilder builder =
-        Bridge.builder().python(environment()).worker(worker).timeZone(zone).pandasTypes(pandasTypes).tcp(tcp);
+        Bridge.builder()
+            .python(environment())
+            .worker(worker)
+            .timeZone(zone)
+            .pandasTypes(pandasTypes)
+            .tcp(tcp);
     given(builder, workers, BridgeBuilder::workers);
     given(builder, batchRows, BridgeBuilder::maxRecordsPerBatch);
     given(builder, batchBytes, BridgeBuilder::maxBytesPerBatch);

@@ -80,7 +80,8 @@ public sealed interface DataType extends Serializable {
   record MapOf(DataType key, DataType value) implements DataType {
     public MapOf {
       if (key == Simple.VOID) {
-        throw new SetupException("A map's keys are never NULL, so they cannot be of the type void.");
+        throw new SetupException(
+            "A map's keys are never NULL, so they cannot be of the type void.");
       }
     }
 

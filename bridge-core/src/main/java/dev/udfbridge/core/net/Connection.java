@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -38,6 +39,7 @@ public final class Connection {
   private final AtomicInteger unsent = new AtomicInteger();
   private final ChannelFutureListener onSent = sent -> sent();
   private volatile Runnable doorbell = () -> {};
+  private volatile @Nullable Consumer<ByteBuf> tap;
   private volatile boolean connected;
 
   // Touched on the event loop only.
@@ -72,6 +74,11 @@ public final class Connection {
   /** Sets what to run, on the event loop, whenever there may be something new to see. */
   public void onChange(Runnable ring) {
     doorbell = ring;
+  }
+
+  /** Lends {@code observer} the bytes that arrive, on the event loop; null stops that. */
+  public void tap(@Nullable Consumer<ByteBuf> observer) {
+    tap = observer;
   }
 
   /** Whether the worker has ever connected. */
@@ -117,7 +124,10 @@ public final class Connection {
 
   /** Reports the worker's end, even if it never connected or a child of it holds the socket. */
   public void onProcessExit() {
-    onLoop(() -> loop.schedule(this::shut, channel == null ? 0 : 1, TimeUnit.SECONDS));
+    onLoop(
+        () -> {
+          var unused = loop.schedule(this::shut, channel == null ? 0 : 1, TimeUnit.SECONDS);
+        });
   }
 
   /** Closes the socket, which tells an idle worker to exit, and drops what is waiting. */
@@ -222,6 +232,10 @@ public final class Connection {
 
     @Override
     public void channelRead(ChannelHandlerContext context, Object bytes) {
+      Consumer<ByteBuf> observer = tap;
+      if (observer != null) {
+        observer.accept((ByteBuf) bytes);
+      }
       decoder.feed((ByteBuf) bytes);
     }
 

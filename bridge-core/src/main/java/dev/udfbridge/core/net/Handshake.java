@@ -57,6 +57,9 @@ final class Handshake extends SimpleChannelInboundHandler<ByteBuf> {
 
   private static byte[] framed(String text) {
     byte[] bytes = text.getBytes(UTF_8);
-    return ByteBuffer.allocate(Integer.BYTES + bytes.length).putInt(bytes.length).put(bytes).array();
+    return ByteBuffer.allocate(Integer.BYTES + bytes.length)
+        .putInt(bytes.length)
+        .put(bytes)
+        .array();
   }
 }

@@ -13,6 +13,7 @@ import io.netty.channel.SingleThreadIoEventLoop;
 import io.netty.channel.nio.NioIoHandler;
 import io.netty.channel.socket.nio.NioServerDomainSocketChannel;
 import io.netty.channel.socket.nio.NioServerSocketChannel;
+import io.netty.util.NetUtil;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
@@ -63,7 +64,7 @@ public final class Transport implements AutoCloseable {
         server(connection, secret)
             .channel(NioServerSocketChannel.class)
             .childOption(ChannelOption.TCP_NODELAY, true);
-    Channel listener = bind(tcp, new InetSocketAddress("127.0.0.1", 0), connection);
+    Channel listener = bind(tcp, new InetSocketAddress(NetUtil.LOCALHOST4, 0), connection);
     String port = Integer.toString(((InetSocketAddress) listener.localAddress()).getPort());
     return new Endpoint(
         connection,

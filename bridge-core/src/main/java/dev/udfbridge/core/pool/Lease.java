@@ -47,6 +47,7 @@ public final class Lease implements AutoCloseable {
   public void close() {
     if (closed.compareAndSet(false, true)) {
       worker.connection().onChange(() -> {});
+      worker.connection().tap(null);
       if (inTask) {
         worker.kill(new Verdict.Cancelled("its job ended first."));
       }

@@ -20,7 +20,8 @@ public final class Worker {
 
   Worker(Launch launch, String name, Workspace workspace, Transport transport) {
     this.launch = launch;
-    Transport.Endpoint endpoint = transport.listen(workspace.resolve(name + ".sock"), launch.stock());
+    Transport.Endpoint endpoint =
+        transport.listen(workspace.resolve(name + ".sock"), launch.stock());
     connection = endpoint.connection();
     try {
       process = new WorkerProcess(launch, workspace, name, endpoint.address());

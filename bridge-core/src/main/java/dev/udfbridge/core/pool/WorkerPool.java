@@ -82,7 +82,8 @@ public final class WorkerPool implements AutoCloseable {
     if (!counted && !holdsOne) {
       throw new PoolBusyException(
           "%s waited %d s for a worker, but all %d are held: %s. Close results that are no longer read, or add workers."
-              .formatted(holder, settings.maxWait().toSeconds(), settings.workers(), holders(launch)));
+              .formatted(
+                  holder, settings.maxWait().toSeconds(), settings.workers(), holders(launch)));
     }
     return borrow(launch, holder, counted);
   }
@@ -95,6 +96,14 @@ public final class WorkerPool implements AutoCloseable {
   /** Whether a job is waiting, so that one with several workers should give one up. */
   public boolean isWanted(Launch launch) {
     return permits(launch).hasQueuedThreads();
+  }
+
+  /** How many workers are lent and idle, how many jobs wait, and how many were ever started. */
+  public record Counts(int lent, int idle, int waiting, long started) {}
+
+  public Counts counts() {
+    int waiting = permits.values().stream().mapToInt(Semaphore::getQueueLength).sum();
+    return new Counts(leases.size(), idle.getNumIdle(), waiting, started.get());
   }
 
   private Semaphore permits(Launch launch) {

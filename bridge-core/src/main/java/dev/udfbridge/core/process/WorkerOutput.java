@@ -12,8 +12,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Carries what a worker prints to the log, line by line, and keeps the end of it for error messages.
- * A line is cut at a fixed length, so memory stays bounded whatever is printed.
+ * Carries what a worker prints to the log, line by line, and keeps the end of it for error
+ * messages. A line is cut at a fixed length, so memory stays bounded whatever is printed.
  */
 final class WorkerOutput {
   private static final Logger LOG = LoggerFactory.getLogger("dev.udfbridge.python");

@@ -43,7 +43,8 @@ public final class WorkerProcess {
   private final Path stackFile;
 
   /** Starts the worker. {@code address} holds the variables that tell it where to connect. */
-  public WorkerProcess(Launch launch, Workspace workspace, String name, Map<String, String> address) {
+  public WorkerProcess(
+      Launch launch, Workspace workspace, String name, Map<String, String> address) {
     groupFile = workspace.resolve(name + ".group");
     stackFile = workspace.resolve(name + ".stack");
     ProcessBuilder builder =

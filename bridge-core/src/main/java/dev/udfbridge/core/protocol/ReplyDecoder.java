@@ -67,7 +67,8 @@ public final class ReplyDecoder implements AutoCloseable {
       // Six counters and a marker that we have no use for, then the number of accumulators.
       expect(6 * Long.BYTES + Integer.BYTES, times -> expectInt(this::skipAccumulators));
     } else if (marker > 0 && !inArrowStream) {
-      expect(bounded(marker, Marker.MAX_FRAME_BYTES), data -> emit(new Reply.Pickled(data.retain())));
+      expect(
+          bounded(marker, Marker.MAX_FRAME_BYTES), data -> emit(new Reply.Pickled(data.retain())));
     } else {
       throw new IllegalArgumentException("it sent " + marker + " where a message should start");
     }

@@ -98,6 +98,7 @@ public final class ManagedEnvironment {
   }
 
   private Path lockFile() throws IOException {
-    return Files.createDirectories(folder.resolveSibling("")).resolve(folder.getFileName() + ".lock");
+    return Files.createDirectories(folder.resolveSibling(""))
+        .resolve(folder.getFileName() + ".lock");
   }
 }

@@ -2,7 +2,9 @@ package dev.udfbridge.engine.plan;
 
 import dev.udfbridge.core.schema.ColumnNames;
 import dev.udfbridge.core.vector.BatchSource;
+import dev.udfbridge.engine.run.EvalType;
 import dev.udfbridge.engine.run.Job;
+import dev.udfbridge.error.SetupException;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.arrow.vector.types.pojo.Field;
@@ -37,6 +39,22 @@ public record Node(
       opened.forEach(BatchSource::close);
       throw e;
     }
+  }
+
+  /**
+   * Whether this step or one below it has the name.
+   *
+   * @throws SetupException if no node could have it: a check for a misspelt name would never fail
+   */
+  public boolean has(String wanted) {
+    List<String> known = new ArrayList<>(EvalType.nodeNames());
+    known.addAll(List.of("Scan", "Project", "Filter"));
+    if (known.stream().noneMatch(wanted::equalsIgnoreCase)) {
+      throw new SetupException(
+          "No plan node is called %s. The names are: %s."
+              .formatted(wanted, String.join(", ", known)));
+    }
+    return name.equalsIgnoreCase(wanted) || inputs.stream().anyMatch(input -> input.has(wanted));
   }
 
   /** The plan as a tree, with the last step on top. */

@@ -6,6 +6,7 @@ import dev.udfbridge.engine.run.EvalType.Trait;
 import java.io.UncheckedIOException;
 import java.util.ArrayDeque;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Supplier;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.jspecify.annotations.Nullable;
@@ -71,7 +72,9 @@ public final class Crossing implements BatchSource {
   }
 
   private static Alignment plainAlignment(Task task) {
-    return task.type().has(Trait.UNMATCHED) ? new Alignment.Unmatched() : new Alignment.Counted(task);
+    return task.type().has(Trait.UNMATCHED)
+        ? new Alignment.Unmatched()
+        : new Alignment.Counted(task);
   }
 
   @Override
@@ -171,7 +174,7 @@ public final class Crossing implements BatchSource {
     try {
       return take.get();
     } catch (UncheckedIOException e) {
-      throw lane.garbled(String.valueOf(e.getCause().getMessage()));
+      throw lane.garbled(String.valueOf(Objects.requireNonNull(e.getCause()).getMessage()));
     }
   }
 

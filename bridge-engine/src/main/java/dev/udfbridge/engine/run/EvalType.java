@@ -86,6 +86,10 @@ public record EvalType(int code, String mode, Container container, String node, 
     return forms.stream().filter(type -> type.has(PULLS) == pulls).findAny().orElse(forms.get(0));
   }
 
+  public static List<String> nodeNames() {
+    return ALL.stream().map(EvalType::node).distinct().toList();
+  }
+
   public boolean has(Trait trait) {
     return traits.contains(trait);
   }

@@ -16,7 +16,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns the error that a living worker reported into an exception. */
 final class Failures {
-  private static final Pattern RAISED = Pattern.compile("^(?:\\w++\\.)*+([A-Z]\\w*+)(?::|$)", Pattern.MULTILINE);
+  private static final Pattern RAISED =
+      Pattern.compile("^(?:\\w++\\.)*+([A-Z]\\w*+)(?::|$)", Pattern.MULTILINE);
 
   private Failures() {}
 

@@ -28,7 +28,8 @@ final class GroupFeed implements Feed {
   private final Job job;
   private boolean owesEmptyGroup;
 
-  // A group that travels in pieces: its key, the input being sent, and whether its stream has begun.
+  // A group that travels in pieces: its key, the input being sent, and whether its stream has
+  // begun.
   private byte @Nullable [] largeKey;
   private int largeSide;
   private boolean inStream;
@@ -66,7 +67,8 @@ final class GroupFeed implements Feed {
     byte[] least = null;
     for (GroupCursor side : sides) {
       byte[] key = side.key();
-      least = least == null || (key != null && Arrays.compareUnsigned(key, least) < 0) ? key : least;
+      least =
+          least == null || (key != null && Arrays.compareUnsigned(key, least) < 0) ? key : least;
     }
     return least;
   }

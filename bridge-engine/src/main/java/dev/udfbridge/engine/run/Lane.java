@@ -11,6 +11,7 @@ import dev.udfbridge.engine.run.EvalType.Trait;
 import dev.udfbridge.error.BridgeException;
 import dev.udfbridge.error.Site;
 import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufUtil;
 import java.time.Duration;
 import java.util.ArrayDeque;
 
@@ -54,6 +55,7 @@ final class Lane implements AutoCloseable {
   /** Starts the task; {@code doorbell} rings whenever there is news of it. */
   void start(int number, Runnable doorbell) {
     connection.onChange(doorbell);
+    connection.tap(bytes -> show(false, bytes));
     ByteBuf out = Outbound.buffer(0);
     task.init().write(number, out);
     feed.begin(out);
@@ -86,7 +88,15 @@ final class Lane implements AutoCloseable {
     }
     sent += bytes.readableBytes();
     job.meter().bytesSent += bytes.readableBytes();
+    show(true, bytes);
     connection.send(bytes);
+  }
+
+  private void show(boolean toWorker, ByteBuf bytes) {
+    Meter.Tap tap = job.meter().tap;
+    if (tap != null) {
+      tap.bytes(worker.process().pid(), toWorker, ByteBufUtil.getBytes(bytes));
+    }
   }
 
   /** Whether more input may follow. */

@@ -4,11 +4,19 @@ import dev.udfbridge.engine.group.Grouping;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.LongConsumer;
+import org.jspecify.annotations.Nullable;
 
 /** The running totals of one job. Only the thread that drives the job touches them. */
 public final class Meter {
   /** Told the number of rows each time that workers have finished some. */
   public LongConsumer onRowsDone = rows -> {};
+
+  /** Sees the bytes to and from each worker, from any thread. */
+  public interface Tap {
+    void bytes(long worker, boolean toWorker, byte[] bytes);
+  }
+
+  public @Nullable Tap tap;
 
   public long rowsIn;
   public long batches;

@@ -37,7 +37,9 @@ final class Outbound {
     return encoder;
   }
 
-  /** The columns that cross, in canonical form. Borrows {@code rows}; the caller closes the result. */
+  /**
+   * The columns that cross, in canonical form. Borrows {@code rows}; the caller closes the result.
+   */
   Batch arguments(Batch rows) {
     try (Batch chosen = rows.select(columns)) {
       return normalizer.apply(chosen);
@@ -46,7 +48,8 @@ final class Outbound {
 
   /** Writes a stream of its own that holds one batch: a range of {@code arguments}. */
   void writeStream(Batch arguments, int start, int length, ByteBuf out) {
-    try (Batch range = Gather.slice(normalizer.schema(), arguments, start, length, job.allocator())) {
+    try (Batch range =
+        Gather.slice(normalizer.schema(), arguments, start, length, job.allocator())) {
       encoder.begin(out);
       encoder.write(range, out);
       encoder.end(out);
