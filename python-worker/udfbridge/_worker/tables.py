@@ -6,10 +6,12 @@ Each result row leaves with the number of the input row that made it, or -1 from
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import repeat
+from types import GeneratorType
 from typing import Any
 
 from udfbridge import _values
 from udfbridge._values import Misfit
+from udfbridge._values.results import list_converter
 from udfbridge._worker.clock import ENCODE, FUNCTION
 from udfbridge._worker.pieces import Pace
 from udfbridge._worker.rows import RowSerializer, argument_reader
@@ -49,33 +51,40 @@ def run_table(task: Task, serializer: RowSerializer) -> None:
 
 
 class _TableOutput:
+    """Holds yielded rows as one flat list of values, which spares the garbage collector."""
+
     def __init__(self, task: Task, serializer: RowSerializer) -> None:
         returns = as_struct(task.functions[0].returns)
         types = [field.dataType for field in returns]
+        plains = [_values.plain_type(dtype) for dtype in types]
         self._task = task
         self._serializer = serializer
-        self._pace = Pace(20_000, cautious=True)
+        self._width = len(types)
+        self._pace = Pace(4_000, cautious=True)
         self._convert_row = _values.result_converter(returns, task.session)
-        self._plains = [_values.plain_type(dtype) for dtype in types]
-        # A tuple of plain values cannot change, so its check can wait and run column by column.
-        self._deferred = tuple if all(self._plains) and bytes not in self._plains else None
-        self._rows: list[Any] = []
+        # Numbers and text cannot change, so their check can wait and run column by column.
+        self._deferred = tuple if all(plains) and bytes not in plains else None
+        self._checks = [list_converter(dtype, task.session, False) for dtype in types]
+        self._values: list[Any] = []
         self._owners: list[int] = []
         serializer.start([*types, LongType()], in_struct=True)
 
     def run(
         self, method: Callable[..., Any], inputs: Iterable[tuple[Any, ...]], first: int
     ) -> None:
-        rows, owners, deferred, most = self._rows, self._owners, self._deferred, self._pace.rows
+        values, owners, deferred, width = self._values, self._owners, self._deferred, self._width
+        room = self._pace.rows
         self._task.clock.enter(FUNCTION)
         position = first
         try:
             for position, args in enumerate(inputs, first):
-                for row in _rows_of(method(*args)):
-                    rows.append(row if type(row) is deferred else self._convert(row))
+                rows = method(*args)
+                for row in rows if type(rows) is GeneratorType else _rows_of(rows):
+                    values += row if type(row) is deferred and len(row) == width else self._raw(row)
                     owners.append(position)
-                    if len(rows) >= most:
-                        most = self._flush()
+                    room -= 1
+                    if not room:
+                        room = self._flush()
             self._flush()
         except BaseException as error:
             if isinstance(error, Misfit) and error.row is not None:
@@ -83,41 +92,27 @@ class _TableOutput:
             self._task.at_rows(max(position, 0), int(position >= 0))
             raise
 
-    def _convert(self, row: Any, index: int | None = None) -> Any:
+    def _raw(self, row: Any) -> Any:
+        if row is None:
+            raise Misfit("it yielded None where a row is due. Yield a tuple, or nothing.")
         try:
-            if row is None:
-                raise Misfit("it yielded None where a row is due. Yield a tuple, or nothing.")
             return self._convert_row(row)
         except Misfit as misfit:
-            misfit.row = index
+            misfit.row = None
             raise
 
     def _flush(self) -> int:
         """Writes the rows held, and gives how many to hold next."""
-        rows = self._rows
-        if rows:
+        if self._owners:
             self._task.clock.enter(ENCODE)
-            columns = _transpose(rows, len(self._plains))
-            if columns is None or (self._deferred and not self._are_plain(columns)):
-                checked = [self._convert(row, index) for index, row in enumerate(rows)]
-                columns = _transpose(checked, len(self._plains)) or []
-            self._pace.wrote(len(rows), self._serializer.write([*columns, self._owners]))
-            rows.clear()
+            columns = [self._values[i :: self._width] for i in range(self._width)]
+            if self._deferred:
+                columns = [check(c) for check, c in zip(self._checks, columns, strict=True)]
+            self._pace.wrote(len(self._owners), self._serializer.write([*columns, self._owners]))
+            self._values.clear()
             self._owners.clear()
             self._task.clock.enter(FUNCTION)
         return self._pace.rows
-
-    def _are_plain(self, columns: list[list[Any]]) -> bool:
-        return all(
-            set(map(type, column)) <= {plain, type(None)}
-            for column, plain in zip(columns, self._plains, strict=True)
-        )
-
-
-def _transpose(rows: list[tuple[Any, ...]], width: int) -> list[list[Any]] | None:
-    if set(map(len, rows)) != {width}:
-        return None
-    return [[row[i] for row in rows] for i in range(width)]
 
 
 def _rows_of(produced: Any) -> Any:
