@@ -7,7 +7,9 @@ which would cost every worker of a row function 60 MiB and a third of a second.
 from __future__ import annotations
 
 import struct
+import sys
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from decimal import Context, Decimal
 from itertools import accumulate, chain
 from typing import Any
@@ -56,7 +58,14 @@ def list_writer(dtype: types.DataType, session: Session) -> Writer:
             convert_rows(result_converter(dtype, session), values)
             raise
 
-    return write
+    def write_text(values: list[Any]) -> pa.Array:
+        with suppress(UnicodeEncodeError, pa.ArrowException):
+            if isinstance(array := pa.array(values, kind), pa.StringArray):
+                return array
+        return write(values)  # It says what is wrong, and where.
+
+    # Once pandas is loaded, pyarrow's own builder costs nothing more and is twice as fast on text.
+    return write_text if kind == pa.string() and "pandas" in sys.modules else write
 
 
 def _fill_nulls(values: list[Any], filler: Any) -> tuple[list[Any], pa.Buffer]:
