@@ -19,6 +19,7 @@
     <module>bridge-duckdb</module>
     <module>bridge-lab</module>
     <module>bridge-cli</module>
+    <module>bridge-spark</module>
     <module>examples</module>
     <module>benchmarks</module>
   </modules>
