@@ -1,9 +1,13 @@
 package dev.udfbridge.core.vector;
 
 import java.util.Arrays;
+import java.util.Objects;
 
 /** A growable list of row ranges, each from one source or made of NULLs: what a copy takes. */
 public final class Spans {
+  /** An int can name a row: its source in the high bits, and its place there in this many. */
+  public static final int ROW_BITS = 16;
+
   static final int NULLS = -1;
 
   // Read directly by the copying loops. Only the first count entries have a meaning.
@@ -32,6 +36,26 @@ public final class Spans {
     } else {
       append(source, start, length);
     }
+  }
+
+  /** Adds the rows named, as {@link #ROW_BITS} says, from {@code from} up to {@code to}. */
+  public void addRows(int[] names, int from, int to) {
+    Objects.checkFromToIndex(from, to, names.length);
+    rows = Column.narrow((long) rows + to - from);
+    while (sources.length - count < to - from) {
+      grow();
+    }
+    int at = count;
+    int first = from;
+    for (int i = from + 1; i <= to; i++) {
+      if (i == to || names[i] != names[i - 1] + 1 || (char) names[i] == 0) {
+        sources[at] = names[first] >>> ROW_BITS;
+        starts[at] = (char) names[first];
+        lengths[at++] = i - first;
+        first = i;
+      }
+    }
+    count = at;
   }
 
   /** Adds rows that are NULL in every column. */
@@ -77,8 +101,8 @@ public final class Spans {
   }
 
   private void grow() {
-    sources = Arrays.copyOf(sources, 2 * count);
-    starts = Arrays.copyOf(starts, 2 * count);
-    lengths = Arrays.copyOf(lengths, 2 * count);
+    sources = Arrays.copyOf(sources, 2 * lengths.length);
+    starts = Arrays.copyOf(starts, 2 * lengths.length);
+    lengths = Arrays.copyOf(lengths, 2 * lengths.length);
   }
 }

@@ -4,6 +4,7 @@ import dev.udfbridge.core.vector.Batch;
 import dev.udfbridge.core.vector.BatchLimit;
 import dev.udfbridge.core.vector.BatchSource;
 import dev.udfbridge.core.vector.RowQueue;
+import dev.udfbridge.core.vector.Spans;
 import java.util.List;
 import java.util.Objects;
 import org.apache.arrow.memory.BufferAllocator;
@@ -79,7 +80,7 @@ final class ExternalSort implements AutoCloseable {
   private void read(RunBuilder builder) {
     // Input comes in parts, so that one large batch cannot carry a run far past the budget.
     long partBytes = Math.max(1, settings.budgetBytes() / 8);
-    BatchLimit part = new BatchLimit(1 << RunBuilder.ROW_BITS, partBytes);
+    BatchLimit part = new BatchLimit(1 << Spans.ROW_BITS, partBytes);
     try (RowQueue queue = new RowQueue(schema, allocator)) {
       while (pull(queue)) {
         while (queue.rows() > 0) {

@@ -13,7 +13,7 @@ import org.apache.arrow.vector.types.pojo.Field;
  * Batches in memory with the sorted order of their rows. Rows are copied only as they are taken.
  */
 final class MemoryRun implements SortedRows {
-  private static final int ROW_MASK = (1 << RunBuilder.ROW_BITS) - 1;
+  private static final int ROW_MASK = (1 << Spans.ROW_BITS) - 1;
 
   /** Rows of varied size are measured in blocks of this many, to bound the largest cheaply. */
   private static final int BLOCK_ROWS = 16;
@@ -36,7 +36,7 @@ final class MemoryRun implements SortedRows {
   /**
    * Owns the batches, unless it throws.
    *
-   * @param order the rows, named as {@link RunBuilder#ROW_BITS} says
+   * @param order the rows, named as {@link Spans#ROW_BITS} says
    * @param groups the number of each group's key
    * @param ends where in the order each group ends
    */
@@ -81,7 +81,7 @@ final class MemoryRun implements SortedRows {
     }
     for (int i = 0; i < wanted; i++) {
       int row = order[firstRow + i];
-      room -= views.get(row >>> RunBuilder.ROW_BITS).bits(row & ROW_MASK, 1);
+      room -= views.get(row >>> Spans.ROW_BITS).bits(row & ROW_MASK, 1);
       if (room < 0) {
         return Math.max(i, 1);
       }
@@ -102,9 +102,7 @@ final class MemoryRun implements SortedRows {
   @Override
   public Batch take(int rows) {
     spans.clear();
-    for (int i = firstRow; i < firstRow + rows; i++) {
-      spans.add(order[i] >>> RunBuilder.ROW_BITS, order[i] & ROW_MASK, 1);
-    }
+    spans.addRows(order, firstRow, firstRow + rows);
     firstRow += rows;
     while (firstGroup < ends.length && ends[firstGroup] <= firstRow) {
       firstGroup++;

@@ -5,7 +5,6 @@ import dev.udfbridge.core.vector.BatchView;
 import dev.udfbridge.core.vector.Gather;
 import dev.udfbridge.core.vector.Spans;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.types.pojo.Field;
@@ -14,13 +13,13 @@ import org.apache.arrow.vector.types.pojo.Field;
  * Collects rows in memory, numbering their keys, until they are sorted into a {@link MemoryRun}.
  */
 final class RunBuilder implements AutoCloseable {
-  /** A row is named by an int: its batch in the high bits, and its place there in this many. */
-  static final int ROW_BITS = 16;
-
-  private static final int MAX_BATCHES = 1 << (31 - ROW_BITS);
+  private static final int MAX_BATCHES = 1 << (31 - Spans.ROW_BITS);
   private static final int MAX_ROWS = 1 << 30;
   private static final int MAX_KEYS = 1 << 26;
   private static final int MAX_KEY_BYTES = 1 << 30;
+
+  /** The input is reordered in stretches that the cache holds. */
+  private static final int STRETCH_BYTES = 512 << 10;
 
   /** About what Arrow's objects take on the heap, which tells when batches are tiny. */
   private static final int BYTES_A_VECTOR = 1024;
@@ -44,7 +43,7 @@ final class RunBuilder implements AutoCloseable {
     this.allocator = allocator;
   }
 
-  /** Takes its own hold on a batch that has no more rows than {@link #ROW_BITS} can name. */
+  /** Takes its own hold on a batch that has no more rows than {@link Spans#ROW_BITS} can name. */
   void add(Batch batch) {
     Batch held = hold(batch);
     batches.add(held);
@@ -87,52 +86,45 @@ final class RunBuilder implements AutoCloseable {
   MemoryRun sort() {
     Keys keys = table.keys();
     table = new KeyTable();
-    int[] groups = KeySort.order(keys);
-    int[] next = starts(groups);
-    int[] order = new int[rows];
-    for (int batch = 0; batch < numbers.size(); batch++) {
-      place(numbers.get(batch), batch << ROW_BITS, next, order);
-    }
-    int[] ends = new int[groups.length];
-    Arrays.setAll(ends, group -> next[groups[group]]);
-    MemoryRun run = new MemoryRun(schema, batches, order, keys, groups, ends, allocator);
-    batches.clear();
-    numbers.clear();
-    rows = 0;
-    bytes = 0;
-    return run;
-  }
-
-  /** For each key's number, where its rows start once they are sorted. */
-  private int[] starts(int[] groups) {
-    int[] starts = new int[groups.length];
-    for (int[] batch : numbers) {
-      count(batch, starts);
-    }
-    int start = 0;
-    for (int number : groups) {
-      int count = starts[number];
-      starts[number] = start;
-      start += count;
-    }
-    return starts;
-  }
-
-  private static void count(int[] numbers, int[] counts) {
-    for (int number : numbers) {
-      counts[number]++;
+    // A stretch is in memory twice while it is copied, so it is also a small part of the run.
+    long stretchBits = 8 * Math.min(STRETCH_BYTES, bytes / 8);
+    try (Placement placement = new Placement(schema, keys, allocator)) {
+      while (!batches.isEmpty()) {
+        List<BatchView> stretch = stretch(stretchBits);
+        placement.add(stretch, numbers.subList(0, stretch.size()));
+        release(stretch.size());
+      }
+      rows = 0;
+      bytes = 0;
+      return placement.finish();
     }
   }
 
-  private static void place(int[] numbers, int first, int[] next, int[] order) {
-    for (int row = 0; row < numbers.length; row++) {
-      order[next[numbers[row]]++] = first + row;
+  /** The first batch, and as many after it as make one block with it. */
+  private List<BatchView> stretch(long mostBits) {
+    List<BatchView> stretch = new ArrayList<>();
+    long bits = 0;
+    int count = 0;
+    for (Batch batch : batches) {
+      BatchView view = new BatchView(batch);
+      bits += view.bits(0, view.rows());
+      count += view.rows();
+      if (!stretch.isEmpty() && (bits > mostBits || count > 1 << Spans.ROW_BITS)) {
+        break;
+      }
+      stretch.add(view);
     }
+    return stretch;
+  }
+
+  private void release(int count) {
+    batches.subList(0, count).forEach(Batch::close);
+    batches.subList(0, count).clear();
+    numbers.subList(0, Math.min(count, numbers.size())).clear();
   }
 
   @Override
   public void close() {
-    batches.forEach(Batch::close);
-    batches.clear();
+    release(batches.size());
   }
 }

@@ -1,0 +1,144 @@
+package dev.udfbridge.engine.group;
+
+import dev.udfbridge.core.vector.Batch;
+import dev.udfbridge.core.vector.BatchView;
+import dev.udfbridge.core.vector.Gather;
+import dev.udfbridge.core.vector.Spans;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.vector.types.pojo.Field;
+
+/**
+ * A counting sort of rows by the rank of their key, in two steps that each stay in the cache.
+ *
+ * <p>Taking rows straight from the input in sorted order would miss the cache on every value. So
+ * each stretch of the input is first copied into a block in which close ranks, those of one bucket,
+ * lie together. The sorted order then passes through every block from its start to its end.
+ */
+final class Placement implements AutoCloseable {
+  private static final int BUCKET_BITS = 8;
+
+  private final List<Field> schema;
+  private final BufferAllocator allocator;
+  private final int[] rankOfNumber;
+
+  /** A rank's bucket is the rank without this many low bits. */
+  private final int shift;
+
+  private final List<Batch> blocks = new ArrayList<>();
+
+  /** For each block, the rank of each row. */
+  private final List<int[]> ranks = new ArrayList<>();
+
+  private final Spans spans = new Spans();
+  private int[] taken = new int[0];
+  private int rows;
+
+  private final Keys keys;
+  private final int[] groups;
+
+  /** Sorts these distinct keys. */
+  Placement(List<Field> schema, Keys keys, BufferAllocator allocator) {
+    this.schema = schema;
+    this.keys = keys;
+    this.allocator = allocator;
+    groups = KeySort.order(keys);
+    rankOfNumber = new int[groups.length];
+    for (int rank = 0; rank < groups.length; rank++) {
+      rankOfNumber[groups[rank]] = rank;
+    }
+    shift = Math.max(0, Integer.SIZE - Integer.numberOfLeadingZeros(groups.length) - BUCKET_BITS);
+  }
+
+  /**
+   * Copies the next stretch of the input into a block. Borrows the batches, and overwrites the
+   * numbers of their rows' keys. Together they have no more rows than a row's name allows.
+   */
+  void add(List<BatchView> batches, List<int[]> numbers) {
+    int[] next = new int[1 << BUCKET_BITS];
+    numbers.forEach(batch -> rankAndCount(batch, next));
+    int count = countsToStarts(next);
+    int[] blockRanks = new int[count];
+    taken = taken.length < count ? new int[count] : taken;
+    for (int batch = 0; batch < numbers.size(); batch++) {
+      distribute(numbers.get(batch), batch << Spans.ROW_BITS, next, blockRanks);
+    }
+    spans.clear();
+    spans.addRows(taken, 0, count);
+    blocks.add(new Gather(schema, batches, false, allocator).copy(spans));
+    ranks.add(blockRanks);
+    rows += count;
+  }
+
+  private void rankAndCount(int[] numbers, int[] counts) {
+    for (int row = 0; row < numbers.length; row++) {
+      int rank = rankOfNumber[numbers[row]];
+      numbers[row] = rank;
+      counts[rank >>> shift]++;
+    }
+  }
+
+  private void distribute(int[] rowRanks, int firstName, int[] next, int[] blockRanks) {
+    int[] names = taken;
+    for (int row = 0; row < rowRanks.length; row++) {
+      int at = next[rowRanks[row] >>> shift]++;
+      names[at] = firstName + row;
+      blockRanks[at] = rowRanks[row];
+    }
+  }
+
+  /** Hands the blocks to a run, which the caller closes. */
+  MemoryRun finish() {
+    int[] next = new int[groups.length];
+    ranks.forEach(block -> count(block, next));
+    countsToStarts(next);
+    int[] order = new int[rows];
+    int[] placed = new int[blocks.size()];
+    for (int first = 0; first < groups.length; first += 1 << shift) {
+      for (int block = 0; block < placed.length; block++) {
+        placed[block] = place(block, placed[block], first + (1 << shift), next, order);
+      }
+    }
+    // Each rank's next place is now where its group ends.
+    MemoryRun run = new MemoryRun(schema, blocks, order, keys, groups, next, allocator);
+    blocks.clear();
+    return run;
+  }
+
+  /** Places a block's rows from {@code row} for as long as they rank below {@code bound}. */
+  private int place(int block, int row, int bound, int[] next, int[] order) {
+    int[] blockRanks = ranks.get(block);
+    for (; row < blockRanks.length && blockRanks[row] < bound; row++) {
+      order[next[blockRanks[row]]++] = (block << Spans.ROW_BITS) + row;
+    }
+    return row;
+  }
+
+  /** By runs, as adding to one counter row after row waits on memory each time. */
+  private static void count(int[] ranks, int[] counts) {
+    int start = 0;
+    for (int row = 1; row <= ranks.length; row++) {
+      if (row == ranks.length || ranks[row] != ranks[start]) {
+        counts[ranks[start]] += row - start;
+        start = row;
+      }
+    }
+  }
+
+  /** Returns the total. */
+  private static int countsToStarts(int[] counts) {
+    int start = 0;
+    for (int i = 0; i < counts.length; i++) {
+      int count = counts[i];
+      counts[i] = start;
+      start += count;
+    }
+    return start;
+  }
+
+  @Override
+  public void close() {
+    blocks.forEach(Batch::close);
+  }
+}
