@@ -1,12 +1,46 @@
 package dev.udfbridge.duckdb;
 
+import dev.udfbridge.error.SetupException;
 import java.nio.file.Path;
 import java.util.Collection;
+import java.util.Map;
 import java.util.stream.Collectors;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.vector.ipc.ArrowReader;
 
-/** Writes users' text into SQL so that it stays text. */
-final class Sql {
+/**
+ * Runs DuckDB's SQL on a private database, and writes users' text into SQL so that it stays text.
+ */
+public final class Sql {
   private Sql() {}
+
+  /**
+   * Runs a query over named streams, to its end. Rows keep their input order unless the query
+   * groups, joins or sorts them. The caller closes the result.
+   *
+   * @param tables closed by this call, or with its result. The query can scan each once. DuckDB
+   *     reads them from threads of its own and keeps their batches, so a reader must load each
+   *     batch into fresh buffers, as Arrow's own readers do
+   * @throws SetupException if the query is wrong or fails on a value
+   */
+  public static ArrowReader query(
+      String sql, Map<String, ArrowReader> tables, String timeZone, BufferAllocator allocator) {
+    return SqlSession.run(
+        allocator,
+        tables.values(),
+        session -> {
+          session.setZone(timeZone);
+          for (var table : tables.entrySet()) {
+            session.addTable(table.getKey(), table.getValue());
+          }
+          return session.inMemory(sql);
+        });
+  }
+
+  /** A table's or column's name, quoted. */
+  public static String name(String name) {
+    return '"' + name.replace("\"", "\"\"") + '"';
+  }
 
   static String text(String value) {
     String quoted = "'" + value.replace("'", "''") + "'";
