@@ -51,6 +51,16 @@ def describe(code: Mapping[str, Any], mode: str | None, serializer: str | None) 
     return Command(lambda: json.dumps(answer), '"string"')
 
 
+def functions(code: Mapping[str, Any]) -> Command:
+    """As `describe`, for the names of a module's functions."""
+    answer: object
+    try:
+        answer = _loading.list_functions(code)
+    except _loading.LoadError as error:
+        answer = {"error": explain_load_failure(error)}
+    return Command(lambda: json.dumps(answer), '"string"')
+
+
 def revive(type_json: str, raw: Any) -> Any:
     """A constant, from its raw form to what a row function would get."""
     session = _values.Session(os.environ.get("UDF_BRIDGE_TIME_ZONE", "UTC"), False)

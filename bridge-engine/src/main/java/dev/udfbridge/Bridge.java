@@ -37,6 +37,7 @@ import org.jspecify.annotations.Nullable;
 public final class Bridge implements AutoCloseable {
   final Settings settings;
   final Catalog catalog;
+  final Calls calls = new Calls(this);
 
   private final WorkerPool pool;
   private final BufferAllocator allocator;
@@ -123,6 +124,34 @@ public final class Bridge implements AutoCloseable {
     return catalog.describe(udf).mode();
   }
 
+  /**
+   * The public functions that a module itself defines or registers, in its order.
+   *
+   * @throws SetupException if it does not load
+   */
+  public List<Udf> functionsIn(PythonModule module) {
+    return catalog.functionsIn(module);
+  }
+
+  /**
+   * A function's mode, return type and parameters.
+   *
+   * @throws SetupException if it does not load
+   */
+  public Signature signatureOf(Udf udf) {
+    return Signature.of(udf, catalog.describe(udf));
+  }
+
+  /**
+   * A function for Arrow batches whose columns, of these types, are its first arguments. It has
+   * workers of its own. The caller closes it.
+   *
+   * @throws SetupException if it does not load, or cannot take that many arguments
+   */
+  public BatchFunction batchFunction(Udf udf, List<DataType> argumentTypes) {
+    return new BatchFunction(this, udf, argumentTypes);
+  }
+
   Job newJob() {
     return new Job(
         pool,
@@ -154,6 +183,7 @@ public final class Bridge implements AutoCloseable {
    */
   @Override
   public void close() {
+    calls.close();
     pool.close();
     // Our own allocator is left open: it holds nothing itself, and results may outlive the bridge.
   }

@@ -14,6 +14,8 @@ import dev.udfbridge.engine.run.Task;
 import dev.udfbridge.error.SetupException;
 import dev.udfbridge.types.DataType;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
@@ -49,9 +51,27 @@ final class Catalog {
     return new Key(udf.module.identity(), ByteBuffer.wrap(commands.question(udf).toBytes()));
   }
 
+  List<Udf> functionsIn(PythonModule module) {
+    Udf whole = module.udf("the module");
+    List<Udf> functions = new ArrayList<>();
+    for (JsonNode name : answer(commands.asking(whole, commands.listing(whole)), false)) {
+      functions.add(module.udf(name.asText()));
+    }
+    return List.copyOf(functions);
+  }
+
   private Description ask(Udf udf, boolean everyWorker) {
+    Description description =
+        Description.of(answer(commands.asking(udf, commands.question(udf)), everyWorker));
+    if (known.size() >= MAX_REMEMBERED) {
+      known.clear();
+    }
+    known.put(key(udf), description);
+    return description;
+  }
+
+  private JsonNode answer(Task task, boolean everyWorker) {
     Job job = jobs.get();
-    Task task = commands.describing(udf);
     BatchSource rows = Operators.emptyRows(everyWorker ? job.workers() : 1);
     JsonNode answer = null;
     try (BatchSource answers = Crossing.ofBatches(rows, new int[0], task.results(), task, job)) {
@@ -59,12 +79,7 @@ final class Catalog {
         answer = parse(batch);
       }
     }
-    Description description = Description.of(Objects.requireNonNull(answer));
-    if (known.size() >= MAX_REMEMBERED) {
-      known.clear();
-    }
-    known.put(key(udf), description);
-    return description;
+    return Objects.requireNonNull(answer);
   }
 
   /** Closes {@code batch}. */

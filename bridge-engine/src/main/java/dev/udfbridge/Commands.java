@@ -66,10 +66,10 @@ final class Commands {
         settings.timeout());
   }
 
-  /** A task that answers each row, which has no columns, with the function's description. */
-  Task describing(Udf udf) {
+  /** A task that answers each row, which has no columns, with the answer to {@code question}. */
+  Task asking(Udf udf, PickledCall question) {
     EvalType type = EvalType.of(Mode.ROW.toString(), Container.PICKLED_ROWS, false);
-    byte[] command = forWorker(question(udf), type, List.of());
+    byte[] command = forWorker(question, type, List.of());
     Init.Work work = new Init.Functions(List.of(new Init.Function(List.of(), command)));
     return new Task(
         launches.of(udf.module),
@@ -79,6 +79,10 @@ final class Commands {
         List.of(ArrowFields.of("description", DataType.Simple.STRING, settings.zone())),
         settings.pickleBatch().withRows(1),
         null);
+  }
+
+  PickledCall listing(Udf any) {
+    return PickledCall.of(MODULE, "functions", code(any));
   }
 
   PickledCall question(Udf udf) {

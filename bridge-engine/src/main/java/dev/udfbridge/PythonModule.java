@@ -22,10 +22,10 @@ public final class PythonModule {
   private final byte[] text;
   private final String identity;
 
-  private PythonModule(@Nullable Path file, byte[] text) {
+  private PythonModule(@Nullable Path file, byte[] text, int workerSet) {
     this.file = file;
     this.text = text;
-    this.identity = (file == null ? "source" : file) + "@" + Digest.of(text);
+    this.identity = (file == null ? "source" : file) + "@" + Digest.of(text) + "#" + workerSet;
   }
 
   /**
@@ -36,7 +36,7 @@ public final class PythonModule {
    */
   public static PythonModule file(Path path) {
     try {
-      return new PythonModule(path.toAbsolutePath(), Files.readAllBytes(path));
+      return new PythonModule(path.toAbsolutePath(), Files.readAllBytes(path), 0);
     } catch (IOException e) {
       String why = Files.exists(path) ? e.toString() : "there is no such file";
       throw new SetupException("Cannot read the Python file " + path + ": " + why + ".", e);
@@ -45,7 +45,7 @@ public final class PythonModule {
 
   /** Source text. */
   public static PythonModule source(String text) {
-    return new PythonModule(null, text.getBytes(UTF_8));
+    return new PythonModule(null, text.getBytes(UTF_8), 0);
   }
 
   /** The function or class of this name: plain, decorated, or registered with a session. */
@@ -56,6 +56,11 @@ public final class PythonModule {
   /** The function that {@code name} returns when each worker calls it with these keywords. */
   public Udf factory(String name, Map<String, ?> arguments) {
     return new Udf(this, name, Constants.pickleable(arguments));
+  }
+
+  /** The same code on other workers. Pipelines run on set 0. */
+  PythonModule onWorkerSet(int set) {
+    return new PythonModule(file, text, set);
   }
 
   /** Equal for the same code in the same place. */

@@ -73,8 +73,21 @@ public final class Udf {
     return copy;
   }
 
+  /** This function, with these columns before any other argument that is given by position. */
+  Udf startingWith(List<String> columns) {
+    Udf copy = copy();
+    copy.arguments =
+        Stream.concat(columns.stream().map(Argument::column), arguments.stream()).toList();
+    return copy;
+  }
+
   private Udf copy() {
-    Udf copy = new Udf(module, name, factoryArguments);
+    return in(module);
+  }
+
+  /** A copy that runs on the workers of {@code other}. */
+  Udf in(PythonModule other) {
+    Udf copy = new Udf(other, name, factoryArguments);
     copy.mode = mode;
     copy.returns = returns;
     copy.serializer = serializer;

@@ -1,0 +1,132 @@
+package dev.udfbridge;
+
+import dev.udfbridge.core.schema.ArrowFields;
+import dev.udfbridge.core.vector.ArrowSources;
+import dev.udfbridge.core.vector.Batch;
+import dev.udfbridge.core.vector.BatchSource;
+import dev.udfbridge.core.vector.Normalizer;
+import dev.udfbridge.core.vector.Rebatcher;
+import dev.udfbridge.engine.run.Batches;
+import dev.udfbridge.engine.run.OpenTask;
+import dev.udfbridge.error.CancelledException;
+import dev.udfbridge.error.SetupException;
+import dev.udfbridge.types.DataType;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.concurrent.Semaphore;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.vector.VectorSchemaRoot;
+import org.apache.arrow.vector.types.pojo.Field;
+
+/**
+ * A row, scalar or iterator function over Arrow batches, for engines that bring their own.
+ * Thread-safe: each call has one worker to itself, and callers beyond the bridge's number of
+ * workers wait their turn. The function keeps its workers until it, or its bridge, is closed.
+ */
+public final class BatchFunction implements AutoCloseable {
+  private final Bridge bridge;
+  private final Calls.Claim claim;
+  private final List<DataType> types;
+  private final CallPlan plan;
+  private final Semaphore turns;
+  private final Deque<OpenTask> idle = new ConcurrentLinkedDeque<>();
+  private volatile boolean closed;
+
+  BatchFunction(Bridge bridge, Udf udf, List<DataType> types) {
+    this.bridge = bridge;
+    this.types = List.copyOf(types);
+    this.turns = new Semaphore(bridge.settings.pool().workers(), true);
+    DataType.Struct input = CallPlan.numbered(types);
+    Description description = bridge.catalog.describe(udf);
+    this.claim = bridge.calls.claim(udf.module);
+    try {
+      Udf own = udf.in(claim.module).startingWith(input.names());
+      plan = CallPlan.of(bridge, own, description, ArrowFields.of(input, bridge.settings.zone()));
+    } catch (RuntimeException e) {
+      claim.close();
+      throw e;
+    }
+    claim.onBridgeClose(this::close);
+  }
+
+  /** The one column of every result. */
+  public Field result() {
+    return plan.task().results().get(0);
+  }
+
+  /**
+   * A result for each row. Borrows {@code arguments}, whose columns are taken by position; the
+   * caller closes the result. Failures count rows from the start of this batch.
+   */
+  public VectorSchemaRoot apply(VectorSchemaRoot arguments) {
+    List<Field> fields = arguments.getSchema().getFields();
+    check(fields);
+    BufferAllocator memory = bridge.allocator();
+    Normalizer normalizer = new Normalizer(fields, bridge.settings.zone(), memory);
+    List<Batch> results = new ArrayList<>();
+    BatchSource copy = ArrowSources.of(fields, List.of(arguments), memory);
+    try (BatchSource rows = new Rebatcher(copy, plan.task().limit(), memory)) {
+      long first = 0;
+      for (Batch next; (next = rows.next()) != null; first += next.rows()) {
+        try (Batch batch = next;
+            Batch canonical = normalizer.apply(batch)) {
+          results.add(call(canonical, first));
+        }
+      }
+      List<Field> schema = plan.task().results();
+      return Batches.toRoot(schema, Batches.join(schema, results, memory), memory);
+    } finally {
+      results.forEach(Batch::close);
+    }
+  }
+
+  private void check(List<Field> fields) {
+    List<DataType> given = fields.stream().map(ArrowFields::typeOf).toList();
+    if (!given.equals(types)) {
+      throw new SetupException(
+          "%s was prepared for the types %s, but this batch has %s. Cast it, or prepare another."
+              .formatted(plan.function().name(), types, given));
+    }
+  }
+
+  private Batch call(Batch arguments, long firstRow) {
+    OpenTask task = take();
+    try {
+      return task.call(arguments, firstRow, OpenTask.Patience.ENDLESS);
+    } catch (OpenTask.Unsent e) {
+      throw e.misfit();
+    } finally {
+      idle.push(task);
+      turns.release();
+      if (closed) {
+        close();
+      }
+    }
+  }
+
+  private OpenTask take() {
+    if (closed) {
+      throw new CancelledException(plan.function().name() + " has been closed.");
+    }
+    try {
+      turns.acquire();
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new CancelledException("The call's thread was interrupted.", e);
+    }
+    OpenTask task = idle.poll();
+    return task == null ? bridge.calls.newTask(plan) : task;
+  }
+
+  /** Gives the workers back. Calls that have begun run to their end. */
+  @Override
+  public void close() {
+    closed = true;
+    for (OpenTask task; (task = idle.poll()) != null; ) {
+      task.close();
+    }
+    claim.close();
+  }
+}

@@ -1,0 +1,42 @@
+package dev.udfbridge;
+
+import dev.udfbridge.core.schema.ArrowFields;
+import dev.udfbridge.core.schema.ColumnNames;
+import dev.udfbridge.engine.run.Task;
+import dev.udfbridge.error.SetupException;
+import dev.udfbridge.types.DataType;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.apache.arrow.vector.types.pojo.Field;
+
+/**
+ * A row, scalar or iterator function, settled for calls that each bring their own rows.
+ *
+ * @param columns which of the input's columns cross
+ * @param arguments the canonical fields of those
+ */
+record CallPlan(Bound function, Task task, int[] columns, List<Field> arguments) {
+
+  static CallPlan of(Bridge bridge, Udf udf, Description description, List<Field> input) {
+    if (!List.of(Mode.ROW, Mode.SCALAR, Mode.ITERATOR).contains(description.mode())) {
+      throw new SetupException(
+          "%s is a %s function, but only row, scalar and iterator functions give a result for each row. Run it in a pipeline, or set its mode."
+              .formatted(udf, description.mode()));
+    }
+    Bound function = Bound.of(udf, description, ColumnNames.of(input), List.of());
+    Wire wire = new Wire(input, List.of(function));
+    Commands.Call call = new Commands.Call(function, wire.arguments(function), udf.name);
+    Task task = bridge.catalog.commands.running(List.of(call), List.of(wire.type()), Map.of());
+    return new CallPlan(
+        function, task, wire.columns(), ArrowFields.of(wire.type(), bridge.settings.zone()));
+  }
+
+  /** Columns for arguments that are given by position. */
+  static DataType.Struct numbered(List<DataType> types) {
+    return new DataType.Struct(
+        IntStream.range(0, types.size())
+            .mapToObj(i -> new DataType.Member("argument" + (i + 1), types.get(i)))
+            .toList());
+  }
+}
