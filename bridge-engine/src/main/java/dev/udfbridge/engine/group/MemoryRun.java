@@ -91,7 +91,7 @@ final class MemoryRun implements SortedRows {
 
   @Override
   public long end(int group) {
-    return ends[firstGroup + group] - firstRow;
+    return (long) ends[firstGroup + group] - firstRow;
   }
 
   @Override
