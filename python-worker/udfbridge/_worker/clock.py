@@ -20,3 +20,6 @@ class Clock:
         self.totals[self.phase] += now - self._since
         self._since = now
         self.phase = phase
+
+    def stop(self) -> None:
+        self.enter(IDLE)

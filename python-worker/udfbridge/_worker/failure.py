@@ -3,7 +3,7 @@
 import os
 from traceback import TracebackException
 
-_OURS = os.path.dirname(os.path.dirname(__file__)) + os.sep
+OUR_FOLDER = os.path.dirname(os.path.dirname(__file__)) + os.sep
 _MAX_CHARACTERS = 100_000
 
 
@@ -28,7 +28,7 @@ def _drop_our_frames(first: TracebackException) -> None:
         report.stack[:] = [
             frame
             for frame in report.stack
-            if not frame.filename.startswith((_OURS, "<frozen importlib"))
+            if not frame.filename.startswith((OUR_FOLDER, "<frozen importlib"))
         ]
         grouped = getattr(report, "exceptions", None) or []
         reports += filter(None, [report.__cause__, report.__context__, *grouped])

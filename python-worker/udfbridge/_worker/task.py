@@ -33,6 +33,10 @@ class Function(NamedTuple):
 class Task:
     def __init__(self, init: Init, channel: Channel, group_mark: memoryview) -> None:
         conf = init.runner_conf
+        if "udfbridge.profile" in conf:
+            from udfbridge._worker.profiling import ProfilingClock
+
+            channel.clock = ProfilingClock(conf["udfbridge.profile"])
         self.channel = channel
         self.clock = channel.clock
         self.conf = conf
@@ -74,6 +78,7 @@ class Task:
 
     def leave(self) -> None:
         self._outside.restore()
+        self.clock.stop()
 
 
 def as_struct(dtype: DataType) -> StructType:

@@ -156,6 +156,7 @@ public final class Bridge implements AutoCloseable {
     return new Job(
         pool,
         settings.pool().workers(),
+        settings.flow(),
         settings.startTimeout(),
         settings.zone(),
         settings.spill(),
@@ -174,7 +175,7 @@ public final class Bridge implements AutoCloseable {
   }
 
   private BatchLimit limit() {
-    return settings.arrowBatch();
+    return settings.batch();
   }
 
   /**

@@ -3,7 +3,11 @@ package dev.udfbridge;
 import dev.udfbridge.core.pool.WorkerPool;
 import dev.udfbridge.core.vector.BatchLimit;
 import dev.udfbridge.engine.group.SpillSettings;
+import dev.udfbridge.engine.run.Flow;
 import dev.udfbridge.error.SetupException;
+import dev.udfbridge.error.StorageException;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.ZoneId;
@@ -13,7 +17,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The options of a {@link Bridge}. A value that makes no sense is a {@link SetupException}. */
 public final class BridgeBuilder {
-  private static final int PICKLE_ROWS = 10_000;
   private static final long MAX_BATCH_BYTES = 512L << 20;
 
   private int workers = Runtime.getRuntime().availableProcessors();
@@ -22,6 +25,8 @@ public final class BridgeBuilder {
   private ZoneId zone = ZoneOffset.UTC;
   private PandasTypes pandasTypes = PandasTypes.SPARK;
   private int batchRows;
+  private int inFlight = 4;
+  private @Nullable Path profile;
   private long batchBytes = BatchLimit.DEFAULT.bytes();
   private @Nullable Duration timeout;
   private Duration startTimeout = Duration.ofMinutes(10);
@@ -64,9 +69,28 @@ public final class BridgeBuilder {
     return this;
   }
 
-  /** The rows in one batch. Default: 10,000. */
+  /** The rows in one batch. Default: 10,000, to which pickled batches grow from 100. */
   public BridgeBuilder maxRecordsPerBatch(int rows) {
     batchRows = (int) positive(rows, "The number of records in a batch");
+    return this;
+  }
+
+  /**
+   * How many batches a worker is sent ahead, so that it never waits for Java. With one, on one
+   * worker, no two phases of the bill overlap. Default: 4.
+   */
+  public BridgeBuilder batchesInFlight(int most) {
+    inFlight = (int) positive(most, "The number of batches in flight");
+    return this;
+  }
+
+  /**
+   * Runs functions under Python's own profiler, which slows them. After each job {@code report}
+   * holds, as text, where the time of all jobs so far went; beside it, with {@code .pstats} added
+   * to its name, stands the raw profile. Only our own worker profiles.
+   */
+  public BridgeBuilder profileTo(Path report) {
+    profile = report.toAbsolutePath();
     return this;
   }
 
@@ -132,7 +156,10 @@ public final class BridgeBuilder {
 
   /** A bridge with no workers yet. The caller closes it. */
   public Bridge build() {
-    BatchLimit arrow =
+    if (profile != null) {
+      startProfile(profile);
+    }
+    BatchLimit batch =
         new BatchLimit(batchRows > 0 ? batchRows : BatchLimit.DEFAULT.rows(), batchBytes);
     return new Bridge(
         new Settings(
@@ -143,12 +170,26 @@ public final class BridgeBuilder {
             worker,
             pythonName(zone),
             pandasTypes,
-            arrow,
-            batchRows > 0 ? arrow : arrow.withRows(PICKLE_ROWS),
+            batch,
+            new Flow(inFlight, batchRows == 0),
+            profile,
             timeout,
             startTimeout,
             new SpillSettings(spillBudget, spillFolder)),
         allocator);
+  }
+
+  private void startProfile(Path report) {
+    if (worker != WorkerKind.BRIDGE) {
+      throw new SetupException(
+          "Only our own worker can profile. Leave out one of the two options.");
+    }
+    try {
+      Files.deleteIfExists(Path.of(report + ".pstats"));
+      Files.writeString(report, "");
+    } catch (IOException e) {
+      throw new StorageException("Cannot write the profile: " + e + ". Choose another place.", e);
+    }
   }
 
   private static String pythonName(ZoneId zone) {

@@ -62,7 +62,7 @@ final class Commands {
         init(type, work, inputs, conf),
         calls.stream().map(call -> call.function.name()).toList(),
         results,
-        type.isPickled() ? settings.pickleBatch() : settings.arrowBatch(),
+        settings.batch(),
         settings.timeout());
   }
 
@@ -77,7 +77,7 @@ final class Commands {
         init(type, work, List.of(new DataType.Struct(List.of())), Map.of()),
         List.of(udf.name),
         List.of(ArrowFields.of("description", DataType.Simple.STRING, settings.zone())),
-        settings.pickleBatch().withRows(1),
+        settings.batch().withRows(1),
         null);
   }
 
@@ -143,6 +143,9 @@ final class Commands {
       runner.put("spark.sql.execution.pythonUDF.pandas.preferIntExtensionDtype", "" + exact);
     } else {
       runner.put("udfbridge.pandasTypes", settings.pandasTypes().name().toLowerCase(Locale.ROOT));
+      if (settings.profile() != null) {
+        runner.put("udfbridge.profile", settings.profile().toString());
+      }
       if (inputs.size() > 1) {
         eval.put("udfbridge.rightInputType", SparkJson.of(inputs.get(1)));
       }

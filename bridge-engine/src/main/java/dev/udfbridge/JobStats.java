@@ -31,6 +31,8 @@ public record JobStats(
   public enum Phase {
     /** Starting workers and loading functions. */
     START_UP,
+    /** Reading the input. */
+    SOURCE,
     /** Sorting rows into groups. */
     GROUPING,
     /** Encoding arguments in Java. */
@@ -45,7 +47,9 @@ public record JobStats(
     PYTHON_ENCODE,
     /** Decoding results in Java. */
     JAVA_DECODE,
-    /** The caller's thread waiting for workers. */
+    /** The caller's own work between two batches of the result, such as writing them. */
+    SINK,
+    /** Java waiting while no worker works, as threads and processes wake each other. */
     WAITING
   }
 
@@ -77,7 +81,9 @@ public record JobStats(
       case FUNCTION -> meter.functionNanos;
       case PYTHON_ENCODE -> meter.pythonEncodeNanos;
       case JAVA_DECODE -> meter.javaDecodeNanos;
-      case WAITING -> meter.waitingNanos;
+      case WAITING -> meter.waitingNanos();
+      case SOURCE -> meter.sourceNanos;
+      case SINK -> meter.sinkNanos;
     };
   }
 }

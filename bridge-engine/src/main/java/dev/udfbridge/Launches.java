@@ -31,7 +31,7 @@ final class Launches {
     environment.put("UDF_BRIDGE_TIME_ZONE", settings.zone());
     if (settings.stock()) {
       environment.put("SPARK_SIMPLIFIED_TRACEBACK", "1");
-      int rows = Math.min(100, settings.pickleBatch().rows());
+      int rows = Math.min(100, settings.batch().rows());
       environment.put("PYTHON_UDF_BATCH_SIZE", Integer.toString(rows));
     }
   }

@@ -167,8 +167,7 @@ public final class Pipeline {
 
   /** All rows, held in memory for further runs. The caller closes the table. */
   public Table toTable() {
-    try (BatchSource rows =
-        new Rebatcher(run(), bridge.settings.arrowBatch(), bridge.allocator())) {
+    try (BatchSource rows = new Rebatcher(run(), bridge.settings.batch(), bridge.allocator())) {
       return new Table(rows);
     }
   }

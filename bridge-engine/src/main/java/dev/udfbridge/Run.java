@@ -17,6 +17,7 @@ final class Run implements BatchSource {
   private final Meter meter;
   private final Consumer<JobStats> listener;
   private long rowsOut;
+  private long handedOver;
   private boolean closed;
   private boolean complete;
 
@@ -37,11 +38,13 @@ final class Run implements BatchSource {
       // Not null: a run that was cut short must never look like one that reached its end.
       throw new IllegalStateException("This result has failed or been closed");
     }
+    meter.sinkNanos += handedOver == 0 ? 0 : System.nanoTime() - handedOver;
     Batch batch = null;
     try {
       batch = closed ? null : output.next();
       complete = batch == null;
       rowsOut += batch == null ? 0 : batch.rows();
+      handedOver = System.nanoTime();
       return batch;
     } finally {
       if (batch == null) {

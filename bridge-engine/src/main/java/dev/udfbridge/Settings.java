@@ -3,6 +3,8 @@ package dev.udfbridge;
 import dev.udfbridge.core.pool.WorkerPool;
 import dev.udfbridge.core.vector.BatchLimit;
 import dev.udfbridge.engine.group.SpillSettings;
+import dev.udfbridge.engine.run.Flow;
+import java.nio.file.Path;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
@@ -17,8 +19,9 @@ record Settings(
     WorkerKind worker,
     String zone,
     PandasTypes pandasTypes,
-    BatchLimit arrowBatch,
-    BatchLimit pickleBatch,
+    BatchLimit batch,
+    Flow flow,
+    @Nullable Path profile,
     @Nullable Duration timeout,
     Duration startTimeout,
     SpillSettings spill) {

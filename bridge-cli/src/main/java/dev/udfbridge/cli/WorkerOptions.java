@@ -24,7 +24,7 @@ final class WorkerOptions {
   @Option(
       names = "--max-records-per-batch",
       paramLabel = "N",
-      description = "Rows in one batch. Default: 10,000.")
+      description = "Rows in one batch. Default: 10,000; pickled batches grow to that from 100.")
   @Nullable Integer batchRows;
 
   @Option(
@@ -88,6 +88,18 @@ final class WorkerOptions {
       description = "Where to spill. Default: the temporary folder.")
   @Nullable Path spillFolder;
 
+  @Option(
+      names = "--batches-in-flight",
+      paramLabel = "N",
+      description = "How many batches a worker is sent ahead. Default: 4.")
+  @Nullable Integer inFlight;
+
+  @Option(
+      names = "--profile",
+      paramLabel = "FILE",
+      description = "Write where the time goes inside the function, from Python's own profiler.")
+  @Nullable Path profile;
+
   @Option(names = "--tcp", description = "Talk to workers over loopback TCP, not Unix sockets.")
   boolean tcp;
 
@@ -102,6 +114,8 @@ final class WorkerOptions {
     given(builder, workers, BridgeBuilder::workers);
     given(builder, batchRows, BridgeBuilder::maxRecordsPerBatch);
     given(builder, batchBytes, BridgeBuilder::maxBytesPerBatch);
+    given(builder, inFlight, BridgeBuilder::batchesInFlight);
+    given(builder, profile, BridgeBuilder::profileTo);
     given(builder, timeout, BridgeBuilder::timeout);
     given(builder, startTimeout, BridgeBuilder::startTimeout);
     given(builder, spillBudget, BridgeBuilder::spillBudget);

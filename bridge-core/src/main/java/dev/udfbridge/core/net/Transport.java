@@ -9,12 +9,9 @@ import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelInitializer;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.EventLoop;
-import io.netty.channel.SingleThreadIoEventLoop;
-import io.netty.channel.nio.NioIoHandler;
 import io.netty.channel.socket.nio.NioServerDomainSocketChannel;
 import io.netty.channel.socket.nio.NioServerSocketChannel;
 import io.netty.util.NetUtil;
-import io.netty.util.concurrent.DefaultThreadFactory;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
 import java.net.UnixDomainSocketAddress;
@@ -39,10 +36,7 @@ public final class Transport implements AutoCloseable {
 
   private final boolean forceTcp;
 
-  // A lone loop, not a group: closing a group starts a thread of Netty's that is no daemon.
-  private final EventLoop loop =
-      new SingleThreadIoEventLoop(
-          null, new DefaultThreadFactory("udf-bridge-io", true), NioIoHandler.newFactory());
+  private final EventLoop loop = EventLoops.create();
 
   public Transport(boolean forceTcp) {
     this.forceTcp = forceTcp;
@@ -71,6 +65,7 @@ public final class Transport implements AutoCloseable {
         Map.of("PYTHON_WORKER_FACTORY_PORT", port, "PYTHON_WORKER_FACTORY_SECRET", secret));
   }
 
+  @SuppressWarnings("deprecation") // Netty 4.1 knows the allocator option by this name only.
   private ServerBootstrap server(Connection connection, @Nullable String secret) {
     return new ServerBootstrap()
         .group(loop)
@@ -78,7 +73,7 @@ public final class Transport implements AutoCloseable {
         .childOption(ChannelOption.AUTO_CLOSE, false)
         .childOption(ChannelOption.SO_SNDBUF, connection.stock() ? 128 << 10 : SOCKET_BUFFER)
         .childOption(
-            ChannelOption.RECVBUF_ALLOCATOR,
+            ChannelOption.RCVBUF_ALLOCATOR,
             new AdaptiveRecvByteBufAllocator(1 << 10, 64 << 10, 1 << 20))
         .childHandler(
             new ChannelInitializer<>() {

@@ -75,8 +75,10 @@ public final class Source {
 
     @Override
     public @Nullable Batch next() {
-      meter.firstRead = meter.firstRead == 0 ? System.nanoTime() : meter.firstRead;
+      long start = System.nanoTime();
+      meter.firstRead = meter.firstRead == 0 ? start : meter.firstRead;
       Batch batch = batches.next();
+      meter.sourceNanos += System.nanoTime() - start;
       meter.rowsIn += batch == null ? 0 : batch.rows();
       return batch;
     }

@@ -1,6 +1,7 @@
 package dev.udfbridge.engine.run;
 
 import dev.udfbridge.core.vector.Batch;
+import dev.udfbridge.core.vector.BatchLimit;
 import dev.udfbridge.core.vector.BatchSource;
 import dev.udfbridge.core.vector.Rebatcher;
 import dev.udfbridge.engine.run.EvalType.Trait;
@@ -10,11 +11,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Input that is not grouped: a parcel is a batch. */
 final class BatchFeed implements Feed {
-  private final BatchSource input;
+  private final Rebatcher input;
   private final Outbound outbound;
   private final Shelf shelf;
   private final Task task;
-  private final Meter meter;
+  private final Job job;
   private long row;
 
   /** Takes ownership of {@code input}, whose {@code columns} cross. */
@@ -23,7 +24,7 @@ final class BatchFeed implements Feed {
     this.outbound = new Outbound(input.schema(), columns, task, job);
     this.shelf = new Shelf(input.schema(), job);
     this.task = task;
-    this.meter = job.meter();
+    this.job = job;
   }
 
   @Override
@@ -33,6 +34,10 @@ final class BatchFeed implements Feed {
 
   @Override
   public @Nullable Parcel next() {
+    if (task.type().isPickled()) {
+      BatchLimit limit = task.limit();
+      input.limit(limit.withRows(job.flow().pickledRows(row, job.workers(), limit.rows())));
+    }
     try (Batch batch = input.next()) {
       if (batch == null) {
         return null;
@@ -40,7 +45,7 @@ final class BatchFeed implements Feed {
       long start = System.nanoTime();
       Parcel parcel = pack(batch);
       row += batch.rows();
-      meter.javaEncodeNanos += System.nanoTime() - start;
+      job.meter().javaEncodeNanos += System.nanoTime() - start;
       return parcel;
     }
   }

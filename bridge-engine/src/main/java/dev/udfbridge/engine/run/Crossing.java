@@ -34,6 +34,7 @@ public final class Crossing implements BatchSource {
   private final Alignment alignment;
   private final Lanes lanes;
   private final boolean ordered;
+  private final boolean lockstep;
   private final ArrayDeque<Owed> owed = new ArrayDeque<>();
   private @Nullable Parcel unsent;
   private @Nullable Lane inGroup;
@@ -46,6 +47,7 @@ public final class Crossing implements BatchSource {
     this.alignment = alignment;
     this.lanes = new Lanes(task, feed, job);
     this.ordered = !(task.stock() && task.type().has(Trait.UNMATCHED));
+    this.lockstep = job.workers() == 1 && job.flow().inFlight() == 1;
     try {
       lanes.reserve();
     } catch (RuntimeException e) {
@@ -102,7 +104,7 @@ public final class Crossing implements BatchSource {
   private boolean sendWhileThereIsRoom() {
     boolean moved = false;
     // Bounded, so that results are still collected where the stock worker's socket never fills.
-    for (int sent = 0; sent < 64 && !inputEnded; sent++) {
+    for (int sent = 0; sent < 64 && !inputEnded && mayReadOn(); sent++) {
       unsent = unsent == null ? feed.next() : unsent;
       Lane lane = unsent == null ? null : nextLane();
       if (unsent != null && lane != null) {
@@ -116,6 +118,12 @@ public final class Crossing implements BatchSource {
       moved = true;
     }
     return moved;
+  }
+
+  /** In lockstep Java does nothing while the worker works, so that no two phases overlap. */
+  private boolean mayReadOn() {
+    Lane lane = owed.isEmpty() ? null : owed.element().lane;
+    return !lockstep || lane == null || (lane.isStarved() && lane.results.isEmpty());
   }
 
   private @Nullable Lane nextLane() {

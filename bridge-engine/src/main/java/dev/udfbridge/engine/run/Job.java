@@ -17,6 +17,7 @@ import org.apache.arrow.memory.BufferAllocator;
 public record Job(
     WorkerPool pool,
     int workers,
+    Flow flow,
     Duration startTimeout,
     String zone,
     SpillSettings spill,

@@ -17,9 +17,7 @@ import java.util.ArrayDeque;
 
 /** One worker's task within a crossing: what it was sent, how far it has got, what came back. */
 final class Lane implements AutoCloseable {
-  /** Parcels sent ahead, so that the worker never waits for us; fewer where they are large. */
-  private static final int DEPTH = 4;
-
+  /** Past this much unread input, a worker is sent only one parcel ahead. */
   private static final long DEPTH_BYTES = 8 << 20;
 
   final Ledger ledger = new Ledger();
@@ -35,6 +33,7 @@ final class Lane implements AutoCloseable {
   private final ArrayDeque<Long> unread = new ArrayDeque<>();
   private final long began = System.nanoTime();
   private Reply.Progress progress = new Reply.Progress(0, 0, 0, 0, 0);
+  private volatile long firstReply;
   private long sent;
   private boolean ready;
   private boolean inputEnded;
@@ -55,7 +54,7 @@ final class Lane implements AutoCloseable {
   /** Starts the task; {@code doorbell} rings whenever there is news of it. */
   void start(int number, Runnable doorbell) {
     connection.onChange(doorbell);
-    connection.tap(bytes -> show(false, bytes));
+    connection.tap(this::onBytes);
     ByteBuf out = Outbound.buffer(0);
     task.init().write(number, out);
     feed.begin(out);
@@ -92,6 +91,14 @@ final class Lane implements AutoCloseable {
     connection.send(bytes);
   }
 
+  /** Runs on the event loop, so the start is timed even while the job's thread is busy. */
+  private void onBytes(ByteBuf bytes) {
+    if (firstReply == 0) {
+      firstReply = System.nanoTime();
+    }
+    show(false, bytes);
+  }
+
   private void show(boolean toWorker, ByteBuf bytes) {
     Meter.Tap tap = job.meter().tap;
     if (tap != null) {
@@ -124,7 +131,7 @@ final class Lane implements AutoCloseable {
       return connection.takesData();
     }
     boolean deep = ready && sent - progress.consumed() < DEPTH_BYTES;
-    return unread.size() < (deep ? DEPTH : 2);
+    return unread.size() < Math.min(job.flow().inFlight(), deep ? Integer.MAX_VALUE : 2);
   }
 
   /** Whether the worker may be waiting for input. The stock worker does not say. */
@@ -170,7 +177,7 @@ final class Lane implements AutoCloseable {
 
   private void onProgress(Reply.Progress latest) {
     Meter meter = job.meter();
-    meter.startUpNanos += ready ? 0 : System.nanoTime() - began;
+    meter.startUpNanos += ready ? 0 : (firstReply == 0 ? System.nanoTime() : firstReply) - began;
     meter.pythonDecodeNanos += latest.decodeNanos() - progress.decodeNanos();
     meter.functionNanos += latest.functionNanos() - progress.functionNanos();
     meter.pythonEncodeNanos += latest.encodeNanos() - progress.encodeNanos();

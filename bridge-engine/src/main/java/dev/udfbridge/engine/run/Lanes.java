@@ -115,7 +115,7 @@ final class Lanes implements AutoCloseable {
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
     }
-    job.meter().waitingNanos += System.nanoTime() - start;
+    job.meter().blockedNanos += System.nanoTime() - start;
   }
 
   private BridgeException interrupted() {

@@ -34,13 +34,23 @@ public final class Meter {
   public long functionNanos;
   public long pythonEncodeNanos;
   public long javaDecodeNanos;
-  public long waitingNanos;
+  public long sourceNanos;
+  public long sinkNanos;
+
+  /** How long the job's thread was blocked on its workers. */
+  long blockedNanos;
 
   final List<Grouping> groupings = new ArrayList<>();
   long shelvedBytes;
 
   public long groupingNanos() {
     return groupings.stream().mapToLong(Grouping::nanos).sum();
+  }
+
+  /** The blocked time that no worker's own phase accounts for: threads and processes waking. */
+  public long waitingNanos() {
+    long working = pythonDecodeNanos + functionNanos + pythonEncodeNanos + transferNanos;
+    return Math.max(0, blockedNanos - working - startUpNanos);
   }
 
   public long spilledBytes() {

@@ -46,6 +46,10 @@ final class Results implements AutoCloseable {
     job.meter().bytesReceived += output.data().readableBytes();
   }
 
+  boolean isEmpty() {
+    return head == null && arrivals.isEmpty();
+  }
+
   boolean isFull() {
     return backlog >= Connection.MAX_BACKLOG;
   }
