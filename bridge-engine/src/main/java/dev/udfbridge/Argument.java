@@ -1,9 +1,10 @@
 package dev.udfbridge;
 
+import java.io.Serializable;
 import org.jspecify.annotations.Nullable;
 
 /** One argument of a function: a column or a constant, by position or under a keyword. */
-public final class Argument {
+public final class Argument implements Serializable {
   final @Nullable String column;
   final @Nullable Object constant;
   final @Nullable String keyword;

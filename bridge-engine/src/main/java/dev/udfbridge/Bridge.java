@@ -155,7 +155,7 @@ public final class Bridge implements AutoCloseable {
   Job newJob() {
     return new Job(
         pool,
-        settings.pool().workers(),
+        settings.workersPerJob(),
         settings.flow(),
         settings.startTimeout(),
         settings.zone(),

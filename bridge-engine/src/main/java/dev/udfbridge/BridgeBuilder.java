@@ -20,6 +20,7 @@ public final class BridgeBuilder {
   private static final long MAX_BATCH_BYTES = 512L << 20;
 
   private int workers = Runtime.getRuntime().availableProcessors();
+  private int workersPerJob = Integer.MAX_VALUE;
   private @Nullable PythonEnvironment python;
   private WorkerKind worker = WorkerKind.BRIDGE;
   private ZoneId zone = ZoneOffset.UTC;
@@ -42,6 +43,12 @@ public final class BridgeBuilder {
   /** How many Python processes work for one module at once. Default: the cores available. */
   public BridgeBuilder workers(int count) {
     workers = (int) positive(count, "The number of workers");
+    return this;
+  }
+
+  /** The most workers that one step of one job spreads over. Default: all that are free. */
+  public BridgeBuilder workersPerJob(int count) {
+    workersPerJob = (int) positive(count, "The number of workers for a job");
     return this;
   }
 
@@ -164,6 +171,7 @@ public final class BridgeBuilder {
     return new Bridge(
         new Settings(
             new WorkerPool.Settings(workers, maxWait, maxIdle, tcp),
+            Math.min(workers, workersPerJob),
             python != null
                 ? python
                 : PythonEnvironment.active().orElse(PythonEnvironment.interpreter("python3")),

@@ -6,9 +6,11 @@ import dev.udfbridge.core.process.Workspace;
 import dev.udfbridge.engine.env.Digest;
 import dev.udfbridge.error.SetupException;
 import java.io.IOException;
+import java.io.Serializable;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,13 +19,13 @@ import org.jspecify.annotations.Nullable;
  * <p>Each module gets workers of its own, so two modules never see each other's imports or state.
  * The code is trusted: a worker isolates crashes and memory, and is no sandbox.
  */
-public final class PythonModule {
-  private final @Nullable Path file;
+public final class PythonModule implements Serializable {
+  private final @Nullable String file; // Not a Path, which cannot be serialized.
   private final byte[] text;
   private final String identity;
 
   private PythonModule(@Nullable Path file, byte[] text, int workerSet) {
-    this.file = file;
+    this.file = file == null ? null : file.toString();
     this.text = text;
     this.identity = (file == null ? "source" : file) + "@" + Digest.of(text) + "#" + workerSet;
   }
@@ -60,7 +62,19 @@ public final class PythonModule {
 
   /** The same code on other workers. Pipelines run on set 0. */
   PythonModule onWorkerSet(int set) {
-    return new PythonModule(file, text, set);
+    return new PythonModule(file == null ? null : Path.of(file), text, set);
+  }
+
+  /** The folder that holds the code and what it imports, if the code is on disk. */
+  Optional<Path> folder() {
+    return Optional.ofNullable(file).map(name -> Path.of(name).resolveSibling(""));
+  }
+
+  /** The same code, loaded from a copy of its {@link #folder}. */
+  PythonModule movedTo(Path copy) {
+    return file == null
+        ? this
+        : new PythonModule(copy.resolve(Path.of(file).getFileName()), text, 0);
   }
 
   /** Equal for the same code in the same place. */
@@ -71,7 +85,7 @@ public final class PythonModule {
   /** The file that workers load; source text is written to the workspace first. */
   Path locate(Workspace workspace) {
     if (file != null) {
-      return file;
+      return Path.of(file);
     }
     synchronized (workspace) {
       Path folder = workspace.resolve(Digest.of(text));

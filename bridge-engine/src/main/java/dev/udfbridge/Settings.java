@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  */
 record Settings(
     WorkerPool.Settings pool,
+    int workersPerJob,
     PythonEnvironment python,
     WorkerKind worker,
     String zone,

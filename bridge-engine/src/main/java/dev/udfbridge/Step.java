@@ -1,14 +1,17 @@
 package dev.udfbridge;
 
 import dev.udfbridge.error.SetupException;
+import java.io.Serializable;
+import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A function in any mode, with what that mode needs: the Java form of {@code udf-bridge run}. It is
  * immutable; give it to {@link Pipeline#apply}. An option that the mode has no use for is an error.
  */
-public final class Step {
+public final class Step implements Serializable {
   private final Udf udf;
   private @Nullable String name;
   private List<String> keys = List.of();
@@ -59,6 +62,31 @@ public final class Step {
     return copy;
   }
 
+  /** The group keys. */
+  public List<String> keys() {
+    return keys;
+  }
+
+  /** Whether the function sees groups, so that rows of one key must not be run apart. */
+  public boolean isGrouped(Bridge bridge) {
+    return isGrouped(mode(bridge));
+  }
+
+  /** The folder of the function's code, if that is on disk. Another machine needs a copy. */
+  public Optional<Path> codeFolder() {
+    return udf.module.folder();
+  }
+
+  /** This step, with its code loaded from a copy of its {@link #codeFolder}. */
+  public Step withCodeIn(Path folder) {
+    return copy(udf.in(udf.module.movedTo(folder)));
+  }
+
+  private static boolean isGrouped(Mode mode) {
+    return List.of(Mode.GROUPED_MAP, Mode.GROUPED_AGG, Mode.COGROUPED_MAP, Mode.WINDOW)
+        .contains(mode);
+  }
+
   Pipeline applyTo(Pipeline input) {
     Mode mode = mode(input.bridge);
     check(mode);
@@ -96,9 +124,7 @@ public final class Step {
   }
 
   private void check(Mode mode) {
-    boolean grouped =
-        List.of(Mode.GROUPED_MAP, Mode.GROUPED_AGG, Mode.COGROUPED_MAP, Mode.WINDOW).contains(mode);
-    refuse(mode, !grouped && (!keys.isEmpty() || sorted), "groups (--group-by)");
+    refuse(mode, !isGrouped(mode) && (!keys.isEmpty() || sorted), "groups (--group-by)");
     refuse(mode, mode != Mode.WINDOW && window != null, "a window (--order-by, --rows)");
     refuse(mode, mode != Mode.COGROUPED_MAP && second != null, "a second table (--with)");
     refuse(
@@ -126,7 +152,11 @@ public final class Step {
   }
 
   private Step copy() {
-    Step copy = new Step(udf);
+    return copy(udf);
+  }
+
+  private Step copy(Udf function) {
+    Step copy = new Step(function);
     copy.name = name;
     copy.keys = keys;
     copy.sorted = sorted;

@@ -2,6 +2,7 @@ package dev.udfbridge;
 
 import dev.udfbridge.error.SetupException;
 import dev.udfbridge.types.DataType;
+import java.io.Serializable;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
@@ -11,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * A Python function, and how to call it. Immutable: each method returns a changed copy. What is not
  * set here comes from the function's decorator and type hints.
  */
-public final class Udf {
+public final class Udf implements Serializable {
   final PythonModule module;
   final String name;
   final @Nullable Object factoryArguments;

@@ -1,13 +1,14 @@
 package dev.udfbridge;
 
 import dev.udfbridge.error.SetupException;
+import java.io.Serializable;
 import java.util.List;
 
 /**
  * The rows of its group that each row's window holds. The order is ascending, with NULLs first and
  * ties in input order.
  */
-public final class Window {
+public final class Window implements Serializable {
   /** As the start of a frame, the group's first row. */
   public static final int UNBOUNDED_PRECEDING = Integer.MIN_VALUE;
 

@@ -4,12 +4,13 @@ import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
 import java.io.IOException;
+import java.io.Serializable;
 import java.util.Arrays;
 import net.razorvine.pickle.Opcodes;
 import org.jspecify.annotations.Nullable;
 
 /** A call of a Python function, made when its pickle is loaded. Equal calls have equal pickles. */
-public final class PickledCall {
+public final class PickledCall implements Serializable {
   private final String module;
   private final String name;
   private final @Nullable Object[] arguments;
