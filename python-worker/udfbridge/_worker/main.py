@@ -6,13 +6,16 @@ import signal
 import socket
 import struct
 
+from udfbridge._worker.memory import accept_limits
+
 # Sends the worker each signal that the JVM names, and kills its group when the JVM lets go. It is
 # a process because no Python thread runs while native code holds the interpreter's lock.
 WATCHDOG = 'trap "" INT TERM HUP; while read name; do kill -s "$name" "$1"; done; kill -s KILL 0'
 
 
-def main(kind: str, group_file: str, stack_file: str) -> None:
+def main(kind: str, notes_file: str, stack_file: str) -> None:
     _tie_to_jvm()
+    accept_limits()
     _record_stacks(stack_file)
     if kind == "pyspark":
         from udfbridge._worker.stock import serve as serve_stock
@@ -21,7 +24,7 @@ def main(kind: str, group_file: str, stack_file: str) -> None:
     else:
         from udfbridge._worker.serve import serve
 
-        serve(_connect(), group_file)
+        serve(_connect(), notes_file)
 
 
 def _tie_to_jvm() -> None:

@@ -13,6 +13,7 @@ from udfbridge import _standin
 from udfbridge._loading import LoadError
 from udfbridge._values import Misfit
 from udfbridge._worker import channel as wire
+from udfbridge._worker import memory
 from udfbridge._worker.channel import Cancelled, Channel, Disconnected
 from udfbridge._worker.evals import EVALS
 from udfbridge._worker.failure import explain_load_failure, user_traceback
@@ -21,44 +22,51 @@ from udfbridge._worker.task import Task
 
 _TRAILER = struct.Struct(">i6q3i")
 
+# In less time than this a worker cannot touch enough memory to be worth a look.
+_NOTABLE_MILLISECONDS = 2
 
-def serve(link: socket.socket, group_file: str) -> None:
+
+def serve(link: socket.socket, notes_file: str) -> None:
     _standin.install()
     source = BufferedReader(FileIO(link.fileno(), closefd=False), 1 << 14)
-    group_mark = _map_counter(group_file)
+    notes = _map_notes(notes_file)
     with suppress(Disconnected, ConnectionError):
-        while _serve_task(Channel(source), group_mark):
+        while _serve_task(Channel(source), notes):
             pass
 
 
-def _map_counter(path: str) -> memoryview:
+def _map_notes(path: str) -> memoryview:
+    """Two numbers that outlive the worker: its group's mark, and its memory after loading."""
     with open(path, "w+b") as file:
-        file.truncate(8)
-        return memoryview(mmap.mmap(file.fileno(), 8)).cast("q")
+        file.truncate(16)
+        return memoryview(mmap.mmap(file.fileno(), 16)).cast("q")
 
 
-def _serve_task(channel: Channel, group_mark: memoryview) -> bool:
+def _serve_task(channel: Channel, notes: memoryview) -> bool:
     """Runs one task, and says whether the socket is fit for another."""
     if channel.read_int() != wire.INIT:
         return False
     began = time.time_ns() // 1_000_000
     init = parse_init(channel.read(channel.read_int()))
-    group_mark[0] = 0
-    _run(init, channel, group_mark)
+    notes[0] = notes[1] = 0
+    _run(init, channel, notes)
     channel.flush()
     if not channel.between_messages:
         return False
     channel.skip_input(EVALS[init.eval_type].pickled)
     ended = time.time_ns() // 1_000_000
+    if ended - began >= _NOTABLE_MILLISECONDS:
+        memory.release_unused()
     times = (began, began, ended, ended - began, 0, 0)
     channel.write(_TRAILER.pack(wire.TRAILER, *times, wire.END_OF_DATA, 0, wire.END_OF_TASK))
     channel.flush()
     return True
 
 
-def _run(init: Init, channel: Channel, group_mark: memoryview) -> None:
+def _run(init: Init, channel: Channel, notes: memoryview) -> None:
+    began = time.monotonic()
     try:
-        task = Task(init, channel, group_mark)
+        task = Task(init, channel, notes)
         run = EVALS[init.eval_type].prepare(task)
     except BaseException as error:
         text = (
@@ -66,6 +74,8 @@ def _run(init: Init, channel: Channel, group_mark: memoryview) -> None:
         )
         _send_error(channel, text, {"kind": "setup"})
         return
+    if 1000 * (time.monotonic() - began) >= _NOTABLE_MILLISECONDS:
+        notes[1] = memory.held_bytes()
     try:
         channel.report(channel.position)  # Start-up is over.
         run()

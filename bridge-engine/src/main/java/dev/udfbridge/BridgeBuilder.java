@@ -1,5 +1,7 @@
 package dev.udfbridge;
 
+import dev.udfbridge.core.memory.Budget;
+import dev.udfbridge.core.memory.MemoryLimits;
 import dev.udfbridge.core.pool.WorkerPool;
 import dev.udfbridge.core.vector.BatchLimit;
 import dev.udfbridge.engine.group.SpillSettings;
@@ -12,6 +14,8 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
+import java.util.Map;
+import java.util.function.Consumer;
 import org.apache.arrow.memory.BufferAllocator;
 import org.jspecify.annotations.Nullable;
 
@@ -36,6 +40,13 @@ public final class BridgeBuilder {
   private long spillBudget = 256L << 20;
   private Path spillFolder = Path.of(System.getProperty("java.io.tmpdir"));
   private boolean tcp;
+  private long memoryCap;
+  private CapKind capKind = CapKind.RESIDENT;
+  private @Nullable Path cgroup;
+  private @Nullable Budget budget;
+  private long sparkAddressSpace;
+  private long maxGrowth;
+  private MemoryLimits.@Nullable Listener sampler;
   private @Nullable BufferAllocator allocator;
 
   BridgeBuilder() {}
@@ -137,6 +148,84 @@ public final class BridgeBuilder {
     return this;
   }
 
+  /**
+   * The most memory that each worker may hold with its children. Past it the worker is killed, and
+   * its job fails with a {@link dev.udfbridge.error.MemoryKillException}. Default: the pool's whole
+   * budget.
+   */
+  public BridgeBuilder memoryCap(long bytes) {
+    memoryCap = positive(bytes, "The memory cap");
+    return this;
+  }
+
+  /** As {@link #memoryCap(long)}, for a size such as {@code 512m}. */
+  public BridgeBuilder memoryCap(String size) {
+    return memoryCap(Sizes.parse(size));
+  }
+
+  /** What the memory cap counts. {@link #build} refuses a kind that cannot be enforced here. */
+  public BridgeBuilder capKind(CapKind kind) {
+    capKind = kind;
+    return this;
+  }
+
+  /**
+   * The delegated group under which {@link CapKind#CGROUP} makes one for each worker. Default: the
+   * JVM's own, from which the JVM then moves to a group just below.
+   */
+  public BridgeBuilder cgroup(Path folder) {
+    cgroup = folder;
+    return this;
+  }
+
+  /**
+   * The most memory that all workers may hold together. Past it idle ones are ended, and then the
+   * largest is killed. Default: what the container or machine leaves after the JVM's largest heap.
+   */
+  public BridgeBuilder memoryBudget(long bytes) {
+    budget = new Budget(positive(bytes, "The memory budget"), "as set", true);
+    return this;
+  }
+
+  /** As {@link #memoryBudget(long)}, for a size such as {@code 2g}. */
+  public BridgeBuilder memoryBudget(String size) {
+    return memoryBudget(Sizes.parse(size));
+  }
+
+  /**
+   * Gives Python what one Spark executor's container would: sets the workers, the budget and any
+   * cap on address space. Later calls override those.
+   *
+   * @param conf any of {@code spark.executor.}{@code memory}, {@code memoryOverhead}, {@code
+   *     memoryOverheadFactor}, {@code minMemoryOverhead}, {@code pyspark.memory} and {@code cores},
+   *     and {@code spark.task.cpus}; the prefix may be left out
+   */
+  public BridgeBuilder sparkExecutor(Map<String, String> conf) {
+    SparkExecutor executor = SparkExecutor.of(conf);
+    workers = executor.workers();
+    budget = executor.budget();
+    sparkAddressSpace = executor.addressSpace();
+    return this;
+  }
+
+  /**
+   * How much memory a worker may keep from its jobs and still be lent again. Default: a quarter of
+   * the room between an idle worker and its cap, or its share of the budget.
+   */
+  public BridgeBuilder maxWorkerGrowth(long bytes) {
+    maxGrowth = positive(bytes, "The growth of a worker");
+    return this;
+  }
+
+  /**
+   * Tells {@code listener} of each poll of each lent worker, about every 5 ms. It runs on the
+   * thread that enforces the limits, so it must return quickly.
+   */
+  public BridgeBuilder onMemorySample(Consumer<MemorySample> listener) {
+    sampler = (pid, nanoTime, bytes) -> listener.accept(new MemorySample(pid, nanoTime, bytes));
+    return this;
+  }
+
   /** How much input one step holds in memory before it spills to disk. Default: 256 MiB. */
   public BridgeBuilder spillBudget(long bytes) {
     spillBudget = positive(bytes, "The spill budget");
@@ -170,7 +259,7 @@ public final class BridgeBuilder {
         new BatchLimit(batchRows > 0 ? batchRows : BatchLimit.DEFAULT.rows(), batchBytes);
     return new Bridge(
         new Settings(
-            new WorkerPool.Settings(workers, maxWait, maxIdle, tcp),
+            new WorkerPool.Settings(workers, maxWait, maxIdle, tcp, memoryLimits()),
             Math.min(workers, workersPerJob),
             python != null
                 ? python
@@ -198,6 +287,24 @@ public final class BridgeBuilder {
     } catch (IOException e) {
       throw new StorageException("Cannot write the profile: " + e + ". Choose another place.", e);
     }
+  }
+
+  private MemoryLimits memoryLimits() {
+    if (memoryCap == 0 && capKind != CapKind.RESIDENT) {
+      throw new SetupException("A kind of cap was chosen, but no size. Set a memory cap too.");
+    }
+    if (cgroup != null && capKind != CapKind.CGROUP) {
+      throw new SetupException(
+          "A cgroup was named, but no cap uses it. Set the cap kind to cgroup.");
+    }
+    return new MemoryLimits(
+        capKind == CapKind.RESIDENT ? memoryCap : 0,
+        capKind == CapKind.ADDRESS_SPACE ? memoryCap : sparkAddressSpace,
+        capKind == CapKind.CGROUP ? memoryCap : 0,
+        cgroup,
+        budget == null ? Budget.ofThisMachine() : budget,
+        maxGrowth,
+        sampler);
   }
 
   private static String pythonName(ZoneId zone) {

@@ -11,7 +11,9 @@ import java.util.Map;
  *
  * @param batches the batches sent to workers
  * @param wallTime from the first row read to the last result decoded
- * @param peakWorkerBytes the most memory that one worker held, mapped files aside
+ * @param peakWorkerBytes the most memory that one worker held during this run, with its children
+ *     and mapped files aside
+ * @param memoryKills the workers killed for memory, whether or not the run recovered
  * @param bill the time in each phase, summed over workers. Phases overlap, so their sum may exceed
  *     the wall time.
  */

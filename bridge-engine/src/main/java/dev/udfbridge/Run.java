@@ -59,7 +59,7 @@ final class Run implements BatchSource {
       closed = true;
       long nanos = meter.firstRead == 0 ? 0 : System.nanoTime() - meter.firstRead;
       output.close();
-      listener.accept(JobStats.of(meter, rowsOut, Duration.ofNanos(nanos), 0));
+      listener.accept(JobStats.of(meter, rowsOut, Duration.ofNanos(nanos), meter.memoryKills));
     }
   }
 }

@@ -11,6 +11,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.ZoneId;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.ArgGroup;
 import picocli.CommandLine.Option;
 
 /** The options of the bridge. */
@@ -103,6 +104,9 @@ final class WorkerOptions {
   @Option(names = "--tcp", description = "Talk to workers over loopback TCP, not Unix sockets.")
   boolean tcp;
 
+  @ArgGroup(validate = false, heading = "%nMemory:%n")
+  MemoryOptions memory = new MemoryOptions();
+
   BridgeBuilder toBuilder() {
     BridgeBuilder builder =
         Bridge.builder()
@@ -111,6 +115,7 @@ final class WorkerOptions {
             .timeZone(zone)
             .pandasTypes(pandasTypes)
             .tcp(tcp);
+    memory.applyTo(builder);
     given(builder, workers, BridgeBuilder::workers);
     given(builder, batchRows, BridgeBuilder::maxRecordsPerBatch);
     given(builder, batchBytes, BridgeBuilder::maxBytesPerBatch);

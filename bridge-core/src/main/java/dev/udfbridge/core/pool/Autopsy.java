@@ -1,5 +1,6 @@
 package dev.udfbridge.core.pool;
 
+import dev.udfbridge.core.memory.Overrun;
 import dev.udfbridge.core.process.WorkerProcess;
 import dev.udfbridge.error.BridgeException;
 import dev.udfbridge.error.CancelledException;
@@ -10,6 +11,7 @@ import dev.udfbridge.error.WorkerCrashException;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** Turns a dead worker's verdict, exit status and last words into the exception for its job. */
 public final class Autopsy {
@@ -36,12 +38,23 @@ public final class Autopsy {
 
   private Autopsy() {}
 
-  /** Waits for the worker's end. {@code site} is what it was working on. */
-  public static BridgeException of(Worker worker, Site site) {
-    WorkerProcess process = worker.process();
-    if (process.awaitExit(Duration.ofSeconds(3)).isEmpty()) {
+  /** Waits for the worker's end, and gives the limit that it died for, if it did. */
+  public static @Nullable Overrun overrun(Worker worker) {
+    if (worker.process().awaitExit(Duration.ofSeconds(3)).isEmpty()) {
       worker.kill(new Verdict.Garbled("it closed its socket and kept running"));
     }
+    Verdict verdict = worker.verdict();
+    if (verdict instanceof Verdict.OverMemory over) {
+      return over.overrun();
+    }
+    return verdict == null ? worker.gauge().killedByKernel() : null;
+  }
+
+  /**
+   * The failure for a worker that has no {@link #overrun}. {@code site} is what it was working on.
+   */
+  public static BridgeException of(Worker worker, Site site) {
+    WorkerProcess process = worker.process();
     int status = process.awaitExit(Duration.ofSeconds(3)).orElse(128 + SIGKILL);
     Verdict verdict = worker.verdict();
     String stack = section("Where it was", process.stack());
@@ -65,10 +78,11 @@ public final class Autopsy {
           "The interpreter %s could not start a worker: it %s.%s%nName a working Python 3.10 or later with --python or UDF_BRIDGE_PYTHON."
               .formatted(worker.launch().python(), ending(status), evidence));
     }
+    String advice = advice(status) + worker.gauge().limits().addressSpaceHint();
     return new WorkerCrashException(
         site,
         status,
-        "worker %d %s.%s%n%s".formatted(process.pid(), ending(status), evidence, advice(status)));
+        "worker %d %s.%s%n%s".formatted(process.pid(), ending(status), evidence, advice));
   }
 
   /** The failure for malformed results from a worker whose task has ended, and that lives on. */

@@ -51,6 +51,7 @@ public final class Lease implements AutoCloseable {
       if (inTask) {
         worker.kill(new Verdict.Cancelled("its job ended first."));
       }
+      worker.gauge().end();
       pool.giveBack(this);
     }
   }

@@ -1,5 +1,6 @@
 package dev.udfbridge.core.pool;
 
+import dev.udfbridge.core.memory.Overrun;
 import java.time.Duration;
 
 /** Why we killed a worker. */
@@ -9,6 +10,9 @@ public sealed interface Verdict {
 
   /** It did not load its function within {@code limit}. */
   record NeverReady(Duration limit) implements Verdict {}
+
+  /** It passed a memory limit. */
+  record OverMemory(Overrun overrun) implements Verdict {}
 
   /** It broke the protocol. */
   record Garbled(String problem) implements Verdict {}

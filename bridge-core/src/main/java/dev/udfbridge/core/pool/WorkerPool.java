@@ -1,5 +1,7 @@
 package dev.udfbridge.core.pool;
 
+import dev.udfbridge.core.memory.MemoryLimits;
+import dev.udfbridge.core.memory.MemoryWatcher;
 import dev.udfbridge.core.net.Transport;
 import dev.udfbridge.core.process.Launch;
 import dev.udfbridge.core.process.Workspace;
@@ -37,11 +39,18 @@ public final class WorkerPool implements AutoCloseable {
    * @param maxIdle how long an unused worker is kept
    * @param tcp whether to use loopback TCP even where Unix sockets work
    */
-  public record Settings(int workers, Duration maxWait, Duration maxIdle, boolean tcp) {}
+  public record Settings(
+      int workers, Duration maxWait, Duration maxIdle, boolean tcp, MemoryLimits memory) {
+    /** With no memory limit but the machine's budget. */
+    public Settings(int workers, Duration maxWait, Duration maxIdle, boolean tcp) {
+      this(workers, maxWait, maxIdle, tcp, MemoryLimits.ofThisMachine());
+    }
+  }
 
   private static final String CLOSED = "The bridge has been closed.";
 
   private final Settings settings;
+  private final MemoryWatcher watcher;
   private final Transport transport;
   private final Workspace workspace;
   private final GenericKeyedObjectPool<Launch, Worker> idle;
@@ -53,6 +62,8 @@ public final class WorkerPool implements AutoCloseable {
 
   public WorkerPool(Settings settings) {
     this.settings = settings;
+    // First, as it may refuse a limit. It holds nothing until a worker starts.
+    this.watcher = new MemoryWatcher(settings.memory(), settings.workers());
     this.transport = new Transport(settings.tcp());
     this.workspace = new Workspace();
     GenericKeyedObjectPoolConfig<Worker> config = new GenericKeyedObjectPoolConfig<>();
@@ -122,7 +133,7 @@ public final class WorkerPool implements AutoCloseable {
   private Lease borrow(Launch launch, String holder, boolean counted) {
     Lease lease;
     try {
-      lease = new Lease(this, idle.borrowObject(launch), holder, counted);
+      lease = new Lease(this, take(launch), holder, counted);
     } catch (Exception e) {
       permits(launch).release(counted ? 1 : 0);
       if (closed) {
@@ -136,6 +147,16 @@ public final class WorkerPool implements AutoCloseable {
       throw new CancelledException(CLOSED);
     }
     return lease;
+  }
+
+  /** An idle worker may be dismissed, to make room, in the moment that it is borrowed. */
+  private Worker take(Launch launch) throws Exception {
+    Worker worker = idle.borrowObject(launch);
+    while (!worker.gauge().begin()) {
+      idle.invalidateObject(launch, worker);
+      worker = idle.borrowObject(launch);
+    }
+    return worker;
   }
 
   private String holders(Launch launch) {
@@ -172,6 +193,7 @@ public final class WorkerPool implements AutoCloseable {
     living.forEach(worker -> worker.connection().close());
     idle.close();
     List.copyOf(living).forEach(Worker::end);
+    watcher.close();
     transport.close();
     workspace.close();
   }
@@ -179,7 +201,8 @@ public final class WorkerPool implements AutoCloseable {
   private final class Factory extends BaseKeyedPooledObjectFactory<Launch, Worker> {
     @Override
     public Worker create(Launch launch) {
-      Worker worker = new Worker(launch, "w" + started.incrementAndGet(), workspace, transport);
+      Worker worker =
+          new Worker(launch, "w" + started.incrementAndGet(), workspace, transport, watcher);
       living.add(worker);
       return worker;
     }

@@ -5,8 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.udfbridge.error.SetupException;
 import java.io.FileInputStream;
 import java.io.IOException;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -39,13 +37,14 @@ public final class WorkerProcess {
 
   private final Process process;
   private final WorkerOutput output;
-  private final Path groupFile;
+  private final WorkerNotes notes;
   private final Path stackFile;
 
-  /** Starts the worker. {@code address} holds the variables that tell it where to connect. */
+  /** Starts the worker. {@code variables} tell it where to connect, and its limits. */
   public WorkerProcess(
-      Launch launch, Workspace workspace, String name, Map<String, String> address) {
-    groupFile = workspace.resolve(name + ".group");
+      Launch launch, Workspace workspace, String name, Map<String, String> variables) {
+    Path notesFile = workspace.resolve(name + ".notes");
+    notes = new WorkerNotes(notesFile);
     stackFile = workspace.resolve(name + ".stack");
     ProcessBuilder builder =
         new ProcessBuilder(
@@ -55,11 +54,11 @@ public final class WorkerProcess {
             BOOTSTRAP,
             workspace.library().toString(),
             launch.stock() ? "pyspark" : "bridge",
-            groupFile.toString(),
+            notesFile.toString(),
             stackFile.toString());
     builder.environment().keySet().removeIf(key -> key.startsWith("PYTHON_WORKER_FACTORY_"));
     builder.environment().putAll(launch.environment());
-    builder.environment().putAll(address);
+    builder.environment().putAll(variables);
     builder.directory(launch.folder() == null ? null : launch.folder().toFile());
     try {
       process = builder.redirectErrorStream(true).start();
@@ -99,6 +98,12 @@ public final class WorkerProcess {
     // Through the handle: the process's own method would also close its unread output.
     process.toHandle().destroyForcibly();
     children.forEach(ProcessHandle::destroyForcibly);
+    killGroup();
+  }
+
+  /** As {@link #kill}, without the milliseconds spent finding children that left the group. */
+  public void killAtOnce() {
+    process.toHandle().destroyForcibly();
     killGroup();
   }
 
@@ -143,23 +148,12 @@ public final class WorkerProcess {
 
   /** The number, within its task, of the group that the worker is or was on; -1 for none. */
   public long group() {
-    byte[] bytes = read(groupFile);
-    return bytes.length < Long.BYTES
-        ? -1
-        : ByteBuffer.wrap(bytes).order(ByteOrder.nativeOrder()).getLong() - 1;
+    return notes.read(0) - 1;
   }
 
-  /** The most memory that the worker has held, mapped files aside; 0 where the system is silent. */
-  public long peakBytes() {
-    String status = new String(read(Path.of("/proc/" + pid() + "/status")), UTF_8);
-    return Math.max(0, kibibytes(status, "VmHWM:") - kibibytes(status, "RssFile:")) << 10;
-  }
-
-  private static long kibibytes(String status, String name) {
-    int at = status.indexOf(name);
-    return at < 0
-        ? 0
-        : Long.parseLong(status.substring(at + name.length(), status.indexOf("kB", at)).strip());
+  /** What the worker held once it had loaded this task's code; 0 if there was nothing to load. */
+  public long loadedBytes() {
+    return notes.read(1);
   }
 
   /** The end of what an ended worker printed. */
@@ -174,7 +168,7 @@ public final class WorkerProcess {
     kill();
     awaitExit(Duration.ofSeconds(5));
     output.awaitEnd();
-    groupFile.toFile().delete();
+    notes.close();
     stackFile.toFile().delete();
   }
 

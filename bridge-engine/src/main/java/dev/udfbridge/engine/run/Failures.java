@@ -4,6 +4,7 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.MissingNode;
+import dev.udfbridge.core.pool.Worker;
 import dev.udfbridge.core.protocol.Reply;
 import dev.udfbridge.error.BridgeException;
 import dev.udfbridge.error.FunctionException;
@@ -19,19 +20,27 @@ final class Failures {
   private static final Pattern RAISED =
       Pattern.compile("^(?:\\w++\\.)*+([A-Z]\\w*+)(?::|$)", Pattern.MULTILINE);
 
+  private static final Pattern OUT_OF_SPACE =
+      Pattern.compile("MemoryError|allocate|bad_alloc|failed to map|start new thread");
+
   private Failures() {}
 
-  /** {@code group} is the number of the group that the worker was on, or -1. */
-  static BridgeException of(Reply.Failure failure, Task task, Ledger ledger, long group) {
+  static BridgeException of(Reply.Failure failure, Task task, Ledger ledger, Worker worker) {
     JsonNode detail = parse(failure.detail());
     Site site = task.site(detail.path("function").asInt(-1));
     site = ledger.atRows(site, detail.path("row").asLong(), detail.path("rows").asLong());
-    site = ledger.inGroup(site, group);
+    site = ledger.inGroup(site, worker.process().group());
     String text = failure.traceback();
+    String hint = worker.gauge().limits().addressSpaceHint();
+    if (!hint.isEmpty() && OUT_OF_SPACE.matcher(text).find()) {
+      text = text.stripTrailing() + hint;
+    }
     return switch (detail.path("kind").asText()) {
       case "setup" -> new SetupException(site + " to start:\n" + text.strip());
       case "value" -> new ValueException(site, text);
-      default -> new FunctionException(site, detail.path("type").asText(lastRaised(text)), text);
+      default ->
+          new FunctionException(
+              site, detail.path("type").asText(lastRaised(failure.traceback())), text);
     };
   }
 

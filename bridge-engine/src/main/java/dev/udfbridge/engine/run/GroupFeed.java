@@ -160,7 +160,7 @@ final class GroupFeed implements Feed {
   }
 
   private Parcel parcel(List<Share> shares, boolean open, BiConsumer<List<Batch>, ByteBuf> write) {
-    GroupKeys keys = new GroupKeys(shares.get(0).sizes.length, job);
+    GroupKeys keys = new GroupKeys(shares.stream().map(Share::sizes).toList(), job);
     List<Batch> arguments = new ArrayList<>();
     ByteBuf bytes = Outbound.buffer(shares.stream().mapToLong(share -> share.rows.bytes()).sum());
     try {

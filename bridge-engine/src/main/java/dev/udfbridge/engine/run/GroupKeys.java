@@ -22,11 +22,12 @@ final class GroupKeys implements AutoCloseable {
   private record Part(List<Field> schema, Batch keys, int[] groups) {}
 
   private final List<Part> parts = new ArrayList<>(2);
-  private final int count;
+  private final List<int[]> sizes;
   private final Job job;
 
-  GroupKeys(int count, Job job) {
-    this.count = count;
+  /** {@code sizes} has, for each input, the rows of each group. */
+  GroupKeys(List<int[]> sizes, Job job) {
+    this.sizes = sizes;
     this.job = job;
   }
 
@@ -42,7 +43,17 @@ final class GroupKeys implements AutoCloseable {
   }
 
   int count() {
-    return count;
+    return sizes.get(0).length;
+  }
+
+  /** The rows of one group, in all inputs. */
+  long rows(int group) {
+    return sizes.stream().mapToLong(input -> input[group]).sum();
+  }
+
+  /** The rows of all groups. */
+  long rows() {
+    return sizes.stream().flatMapToInt(Arrays::stream).asLongStream().sum();
   }
 
   /** Lends the keys of a single input, a row for each group. */

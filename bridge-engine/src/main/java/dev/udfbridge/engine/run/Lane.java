@@ -1,5 +1,8 @@
 package dev.udfbridge.engine.run;
 
+import dev.udfbridge.core.memory.Obituary;
+import dev.udfbridge.core.memory.Overrun;
+import dev.udfbridge.core.memory.Work;
 import dev.udfbridge.core.net.Connection;
 import dev.udfbridge.core.pool.Autopsy;
 import dev.udfbridge.core.pool.Lease;
@@ -29,12 +32,14 @@ final class Lane implements AutoCloseable {
   private final Task task;
   private final Feed feed;
   private final Job job;
+  private final MemoryGate gate;
   private final Deadline deadline = new Deadline();
   private final ArrayDeque<Long> unread = new ArrayDeque<>();
   private final long began = System.nanoTime();
   private Reply.Progress progress = new Reply.Progress(0, 0, 0, 0, 0);
   private volatile long firstReply;
   private long sent;
+  private long released;
   private boolean ready;
   private boolean inputEnded;
   private boolean stopped;
@@ -48,6 +53,7 @@ final class Lane implements AutoCloseable {
     this.task = task;
     this.feed = feed;
     this.job = job;
+    this.gate = new MemoryGate(worker.gauge());
     this.results = new Results(task, ledger, job);
   }
 
@@ -141,13 +147,13 @@ final class Lane implements AutoCloseable {
 
   /** Whether every result that this parcel led to has arrived. */
   boolean hasPassed(Parcel parcel) {
-    return ended || (task.stock() ? results.decodedBatches() : progress.consumed()) >= parcel.end;
+    return ended || (task.stock() ? results.decodedBatches() : released) >= parcel.end;
   }
 
   void answer(Parcel parcel) {
     job.meter().onRowsDone.accept(parcel.rows);
     ledger.answer(parcel);
-    ledger.forget(task.stock() ? Long.MAX_VALUE : progress.consumed());
+    ledger.forget(task.stock() ? Long.MAX_VALUE : released);
   }
 
   /** Takes in what has arrived, and throws if the task has failed. True if there was anything. */
@@ -160,9 +166,11 @@ final class Lane implements AutoCloseable {
       } else if (reply instanceof Reply.Progress latest) {
         onProgress(latest);
       } else if (reply instanceof Reply.Trailer trailer) {
+        checkMemory();
         onTrailer(trailer);
       } else if (reply instanceof Reply.Failure failure) {
-        throw Failures.of(failure, task, ledger, worker.process().group());
+        checkMemory();
+        throw Failures.of(failure, task, ledger, worker);
       } else if (reply instanceof Reply.Garbled garbled) {
         throw kill(new Verdict.Garbled(garbled.problem()));
       } else {
@@ -172,7 +180,31 @@ final class Lane implements AutoCloseable {
     if (task.stock() && (any || (!ready && connection.connected()))) {
       onProgress(progress);
     }
-    return any;
+    boolean urgent = task.stock() || results.isFull() || (isStarved() && ledger.unanswered() <= 1);
+    return passGate(any, urgent) || any;
+  }
+
+  /** Releases the results of a worker that will send no more by itself. True if there were any. */
+  boolean flush() {
+    return isStarved() && passGate(false, true);
+  }
+
+  private boolean passGate(boolean arrived, boolean urgent) {
+    if (!ended && !gate.opens(arrived, urgent)) {
+      if (results.isFull()) {
+        throw autopsy(); // The check has failed, and news of the death cannot get past the results.
+      }
+      return false;
+    }
+    boolean moved = results.release() || released != progress.consumed();
+    released = progress.consumed();
+    return moved;
+  }
+
+  private void checkMemory() {
+    if (!gate.check()) {
+      throw autopsy();
+    }
   }
 
   private void onProgress(Reply.Progress latest) {
@@ -182,6 +214,7 @@ final class Lane implements AutoCloseable {
     meter.functionNanos += latest.functionNanos() - progress.functionNanos();
     meter.pythonEncodeNanos += latest.encodeNanos() - progress.encodeNanos();
     meter.transferNanos += latest.socketNanos() - progress.socketNanos();
+    gate.onProgress(progress, latest);
     progress = latest;
     ready = true;
     deadline.restart();
@@ -240,12 +273,33 @@ final class Lane implements AutoCloseable {
   }
 
   private BridgeException autopsy() {
+    Overrun overrun = Autopsy.overrun(worker);
+    if (overrun != null) {
+      return memoryKill(overrun);
+    }
     Site site = task.site(-1);
     if (ready && !task.stock()) {
       site = ledger.inGroup(ledger.afterByte(site, progress.consumed()), worker.process().group());
     }
     ended = true;
     return Autopsy.of(worker, site);
+  }
+
+  private BridgeException memoryKill(Overrun overrun) {
+    ended = true;
+    job.meter().memoryKills++;
+    Suspect suspect = new Suspect(task.site(-1), Work.nothing(!ready));
+    if (ready && !task.stock()) {
+      suspect =
+          task.type().has(Trait.GROUPS)
+              ? Suspect.group(task.site(-1), ledger, overrun, gate)
+              : Suspect.batch(
+                  task.site(-1),
+                  ledger,
+                  gate.suspect(overrun, progress.consumed(), progress.consumed() < sent),
+                  gate);
+    }
+    return new Obituary(worker.gauge(), overrun, suspect.work()).toException(suspect.site());
   }
 
   /** Asks our worker to drop the task, so that it can serve the next job without a new start. */
@@ -261,6 +315,7 @@ final class Lane implements AutoCloseable {
     for (Reply reply; !ended && (reply = connection.poll()) != null; ) {
       Reply.discard(reply);
       if (reply instanceof Reply.Trailer trailer) {
+        gate.check(); // The pool decides by this reading whether to keep the worker.
         onTrailer(trailer);
       }
       ended |= reply instanceof Reply.Closed || reply instanceof Reply.Garbled;
@@ -271,7 +326,7 @@ final class Lane implements AutoCloseable {
   private void release() {
     if (lease.isOpen()) {
       Meter meter = job.meter();
-      meter.peakWorkerBytes = Math.max(meter.peakWorkerBytes, worker.process().peakBytes());
+      meter.peakWorkerBytes = Math.max(meter.peakWorkerBytes, worker.gauge().peak());
       lease.close();
     }
   }

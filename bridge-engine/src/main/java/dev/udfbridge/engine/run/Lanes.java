@@ -109,6 +109,11 @@ final class Lanes implements AutoCloseable {
 
   /** Waits for news from any worker, but no longer than until the clocks are due a check. */
   void await() {
+    for (Lane lane : lanes) {
+      if (lane.flush()) {
+        return;
+      }
+    }
     long start = System.nanoTime();
     try {
       var unused = doorbell.tryAcquire(TICK.toNanos(), TimeUnit.NANOSECONDS);

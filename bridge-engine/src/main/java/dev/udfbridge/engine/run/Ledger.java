@@ -2,6 +2,7 @@ package dev.udfbridge.engine.run;
 
 import dev.udfbridge.error.Site;
 import java.util.ArrayDeque;
+import java.util.Objects;
 
 /**
  * The parcels that one worker may still be working on. It turns the worker's own count of rows and
@@ -15,6 +16,11 @@ final class Ledger implements AutoCloseable {
 
   /** Takes ownership of {@code parcel}, whose input ends at {@code end} in the task. */
   void add(Parcel parcel, long end) {
+    Parcel last = parcels.peekLast();
+    if (last != null && last.open) {
+      parcel.earlierRows = last.earlierRows + Objects.requireNonNull(last.keys).rows();
+      parcel.earlierSize = last.earlierSize + last.size;
+    }
     parcel.end = end;
     parcel.taskRow = rows;
     parcel.taskGroup = groups;
@@ -22,6 +28,11 @@ final class Ledger implements AutoCloseable {
     groups += parcel.endedGroups();
     unanswered += parcel.open ? 0 : 1;
     parcels.add(parcel);
+  }
+
+  /** Lends the parcels, oldest first. */
+  Iterable<Parcel> parcels() {
+    return parcels;
   }
 
   long rows() {

@@ -23,6 +23,7 @@ public final class Meter {
   public long bytesSent;
   public long bytesReceived;
   public long peakWorkerBytes;
+  public int memoryKills;
 
   /** When the first row was read, by {@link System#nanoTime}; 0 until then. */
   public long firstRead;

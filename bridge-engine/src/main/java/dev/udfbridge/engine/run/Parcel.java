@@ -11,6 +11,9 @@ final class Parcel implements AutoCloseable {
 
   final int rows;
 
+  /** Its bytes on the wire. */
+  final int size;
+
   /** The keys of its groups, a row each; null if the input is not grouped. */
   final @Nullable GroupKeys keys;
 
@@ -28,6 +31,10 @@ final class Parcel implements AutoCloseable {
   long taskGroup;
   boolean answered;
 
+  // What earlier pieces of its group have brought.
+  long earlierRows;
+  long earlierSize;
+
   /** Takes ownership of everything that it is given. */
   Parcel(
       ByteBuf bytes,
@@ -37,6 +44,7 @@ final class Parcel implements AutoCloseable {
       @Nullable GroupKeys keys,
       boolean open) {
     this.bytes = bytes;
+    this.size = bytes.readableBytes();
     this.firstRow = firstRow;
     this.rows = rows;
     this.held = held;

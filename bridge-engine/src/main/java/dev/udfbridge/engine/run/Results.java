@@ -23,6 +23,7 @@ final class Results implements AutoCloseable {
   private final Task task;
   private final Ledger ledger;
   private final Job job;
+  private int released;
   private long backlog;
   private long decodedRows;
   private long decodedBatches;
@@ -50,13 +51,21 @@ final class Results implements AutoCloseable {
     return head == null && arrivals.isEmpty();
   }
 
+  /** Lets all that has arrived be taken. True if any of it had been waiting for that. */
+  boolean release() {
+    boolean any = released < arrivals.size();
+    released = arrivals.size();
+    return any;
+  }
+
   boolean isFull() {
     return backlog >= Connection.MAX_BACKLOG;
   }
 
   /** Whether there are rows to take. */
   boolean hasNext() {
-    while (head == null && !arrivals.isEmpty()) {
+    while (head == null && released > 0) {
+      released--;
       decode(arrivals.remove());
     }
     return head != null;
@@ -123,6 +132,7 @@ final class Results implements AutoCloseable {
   public void close() {
     arrivals.forEach(arrival -> arrival.output.data().release());
     arrivals.clear();
+    released = 0;
     backlog = 0;
     if (head != null) {
       head.close();
