@@ -59,7 +59,7 @@ final class Commands {
     return new Task(
         launches.of(first.udf().module),
         type,
-        init(type, work, inputs, conf),
+        init(type, work, inputs, profiling(conf)),
         calls.stream().map(call -> call.function.name()).toList(),
         results,
         settings.batch(),
@@ -132,6 +132,14 @@ final class Commands {
     return code;
   }
 
+  private Map<String, String> profiling(Map<String, String> conf) {
+    Map<String, String> all = new HashMap<>(conf);
+    if (settings.profile() != null) {
+      all.put("udfbridge.profile", settings.profile().toString());
+    }
+    return all;
+  }
+
   private Init init(
       EvalType type, Init.Work work, List<DataType.Struct> inputs, Map<String, String> conf) {
     Map<String, String> runner = new HashMap<>(conf);
@@ -143,9 +151,6 @@ final class Commands {
       runner.put("spark.sql.execution.pythonUDF.pandas.preferIntExtensionDtype", "" + exact);
     } else {
       runner.put("udfbridge.pandasTypes", settings.pandasTypes().name().toLowerCase(Locale.ROOT));
-      if (settings.profile() != null) {
-        runner.put("udfbridge.profile", settings.profile().toString());
-      }
       if (inputs.size() > 1) {
         eval.put("udfbridge.rightInputType", SparkJson.of(inputs.get(1)));
       }

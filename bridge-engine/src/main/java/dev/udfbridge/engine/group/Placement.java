@@ -6,8 +6,13 @@ import dev.udfbridge.core.vector.Gather;
 import dev.udfbridge.core.vector.Spans;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.IntStream;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.types.pojo.Field;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A counting sort of rows by the rank of their key, in two steps that each stay in the cache.
@@ -18,6 +23,13 @@ import org.apache.arrow.vector.types.pojo.Field;
  */
 final class Placement implements AutoCloseable {
   private static final int BUCKET_BITS = 8;
+
+  /** Consecutive batches, with the number of each row's key. */
+  record Stretch(List<BatchView> batches, List<int[]> numbers) {}
+
+  private record Block(Batch rows, int[] ranks) {}
+
+  private record Scratch(Spans spans, int[] names) {}
 
   private final List<Field> schema;
   private final BufferAllocator allocator;
@@ -31,8 +43,7 @@ final class Placement implements AutoCloseable {
   /** For each block, the rank of each row. */
   private final List<int[]> ranks = new ArrayList<>();
 
-  private final Spans spans = new Spans();
-  private int[] taken = new int[0];
+  private final Queue<Scratch> spare = new ConcurrentLinkedQueue<>();
   private int rows;
 
   private final Keys keys;
@@ -52,23 +63,51 @@ final class Placement implements AutoCloseable {
   }
 
   /**
-   * Copies the next stretch of the input into a block. Borrows the batches, and overwrites the
-   * numbers of their rows' keys. Together they have no more rows than a row's name allows.
+   * Copies the next stretches of the input into a block each, on all cores: the workers have nothing
+   * to do until the sort ends. Borrows the batches, and overwrites the numbers of their rows' keys.
+   * A stretch has no more rows than a row's name allows.
    */
-  void add(List<BatchView> batches, List<int[]> numbers) {
-    int[] next = new int[1 << BUCKET_BITS];
-    numbers.forEach(batch -> rankAndCount(batch, next));
-    int count = countsToStarts(next);
-    int[] blockRanks = new int[count];
-    taken = taken.length < count ? new int[count] : taken;
-    for (int batch = 0; batch < numbers.size(); batch++) {
-      distribute(numbers.get(batch), batch << Spans.ROW_BITS, next, blockRanks);
+  void add(List<Stretch> stretches) {
+    @Nullable Block[] made = new Block[stretches.size()];
+    AtomicReference<RuntimeException> failure = new AtomicReference<>();
+    IntStream.range(0, made.length)
+        .parallel()
+        .forEach(
+            i -> {
+              try {
+                made[i] = block(stretches.get(i));
+              } catch (RuntimeException e) {
+                failure.set(e); // Thrown from here, it would not wait for the other copies.
+              }
+            });
+    for (Block block : made) {
+      if (block != null) {
+        blocks.add(block.rows);
+        ranks.add(block.ranks);
+        rows += block.ranks.length;
+      }
     }
-    spans.clear();
-    spans.addRows(taken, 0, count);
-    blocks.add(new Gather(schema, batches, false, allocator).copy(spans));
-    ranks.add(blockRanks);
-    rows += count;
+    if (failure.get() != null) {
+      throw failure.get();
+    }
+  }
+
+  private Block block(Stretch stretch) {
+    int[] next = new int[1 << BUCKET_BITS];
+    stretch.numbers.forEach(batch -> rankAndCount(batch, next));
+    int[] blockRanks = new int[countsToStarts(next)];
+    Scratch scratch = spare.poll();
+    if (scratch == null || scratch.names.length < blockRanks.length) {
+      scratch = new Scratch(new Spans(), new int[blockRanks.length]);
+    }
+    for (int batch = 0; batch < stretch.numbers.size(); batch++) {
+      distribute(stretch.numbers.get(batch), batch << Spans.ROW_BITS, next, scratch.names, blockRanks);
+    }
+    scratch.spans.clear();
+    scratch.spans.addRows(scratch.names, 0, blockRanks.length);
+    Batch copied = new Gather(schema, stretch.batches, false, allocator).copy(scratch.spans);
+    spare.add(scratch);
+    return new Block(copied, blockRanks);
   }
 
   private void rankAndCount(int[] numbers, int[] counts) {
@@ -79,8 +118,7 @@ final class Placement implements AutoCloseable {
     }
   }
 
-  private void distribute(int[] rowRanks, int firstName, int[] next, int[] blockRanks) {
-    int[] names = taken;
+  private void distribute(int[] rowRanks, int firstName, int[] next, int[] names, int[] blockRanks) {
     for (int row = 0; row < rowRanks.length; row++) {
       int at = next[rowRanks[row] >>> shift]++;
       names[at] = firstName + row;

@@ -86,13 +86,20 @@ final class RunBuilder implements AutoCloseable {
   MemoryRun sort() {
     Keys keys = table.keys();
     table = new KeyTable();
-    // A stretch is in memory twice while it is copied, so it is also a small part of the run.
+    // Stretches are in memory twice while they are copied, so each wave is a small part of the run.
+    int waveBatches = batches.size() / 8;
     long stretchBits = 8 * Math.min(STRETCH_BYTES, bytes / 8);
     try (Placement placement = new Placement(schema, keys, allocator)) {
       while (!batches.isEmpty()) {
-        List<BatchView> stretch = stretch(stretchBits);
-        placement.add(stretch, numbers.subList(0, stretch.size()));
-        release(stretch.size());
+        List<Placement.Stretch> wave = new ArrayList<>();
+        int taken = 0;
+        do {
+          List<BatchView> stretch = stretch(taken, stretchBits);
+          wave.add(new Placement.Stretch(stretch, numbers.subList(taken, taken + stretch.size())));
+          taken += stretch.size();
+        } while (taken < Math.min(batches.size(), waveBatches));
+        placement.add(wave);
+        release(taken);
       }
       rows = 0;
       bytes = 0;
@@ -100,12 +107,12 @@ final class RunBuilder implements AutoCloseable {
     }
   }
 
-  /** The first batch, and as many after it as make one block with it. */
-  private List<BatchView> stretch(long mostBits) {
+  /** The batch at {@code first}, and as many after it as make one block with it. */
+  private List<BatchView> stretch(int first, long mostBits) {
     List<BatchView> stretch = new ArrayList<>();
     long bits = 0;
     int count = 0;
-    for (Batch batch : batches) {
+    for (Batch batch : batches.subList(first, batches.size())) {
       BatchView view = new BatchView(batch);
       bits += view.bits(0, view.rows());
       count += view.rows();
