@@ -63,9 +63,9 @@ final class Placement implements AutoCloseable {
   }
 
   /**
-   * Copies the next stretches of the input into a block each, on all cores: the workers have nothing
-   * to do until the sort ends. Borrows the batches, and overwrites the numbers of their rows' keys.
-   * A stretch has no more rows than a row's name allows.
+   * Copies the next stretches of the input into a block each, on all cores: the workers have
+   * nothing to do until the sort ends. Borrows the batches, and overwrites the numbers of their
+   * rows' keys. A stretch has no more rows than a row's name allows.
    */
   void add(List<Stretch> stretches) {
     @Nullable Block[] made = new Block[stretches.size()];
@@ -101,7 +101,8 @@ final class Placement implements AutoCloseable {
       scratch = new Scratch(new Spans(), new int[blockRanks.length]);
     }
     for (int batch = 0; batch < stretch.numbers.size(); batch++) {
-      distribute(stretch.numbers.get(batch), batch << Spans.ROW_BITS, next, scratch.names, blockRanks);
+      distribute(
+          stretch.numbers.get(batch), batch << Spans.ROW_BITS, next, scratch.names, blockRanks);
     }
     scratch.spans.clear();
     scratch.spans.addRows(scratch.names, 0, blockRanks.length);
@@ -118,7 +119,8 @@ final class Placement implements AutoCloseable {
     }
   }
 
-  private void distribute(int[] rowRanks, int firstName, int[] next, int[] names, int[] blockRanks) {
+  private void distribute(
+      int[] rowRanks, int firstName, int[] next, int[] names, int[] blockRanks) {
     for (int row = 0; row < rowRanks.length; row++) {
       int at = next[rowRanks[row] >>> shift]++;
       names[at] = firstName + row;
