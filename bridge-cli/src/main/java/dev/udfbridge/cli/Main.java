@@ -2,6 +2,7 @@ package dev.udfbridge.cli;
 
 import dev.udfbridge.Mode;
 import dev.udfbridge.error.BridgeException;
+import dev.udfbridge.error.StorageException;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
@@ -36,6 +37,7 @@ import picocli.CommandLine.TypeConversionException;
 public final class Main {
   private static final int USAGE = 2;
   private static final int OWN_FAULT = 70;
+  private static final int CLOSED_PIPE = 141;
 
   private static final List<String> COMMANDS =
       List.of(
@@ -98,6 +100,9 @@ public final class Main {
   }
 
   private static int failed(Exception e) {
+    if (e instanceof StorageException && String.valueOf(e.getCause()).contains("Broken pipe")) {
+      return CLOSED_PIPE; // As other commands do when head has seen enough.
+    }
     if (e instanceof BridgeException known) {
       Console.say("Error: " + known.getMessage());
       return known.exitStatus();
