@@ -21,6 +21,20 @@
       <groupId>dev.udfbridge</groupId>
       <artifactId>bridge-duckdb</artifactId>
     </dependency>
+    <!-- The charts of the HTML pages. HtmlPage names this version too. -->
+    <dependency>
+      <groupId>org.webjars.npm</groupId>
+      <artifactId>echarts</artifactId>
+      <version>5.3.1</version>
+      <scope>runtime</scope>
+      <exclusions>
+        <!-- The bundle that we embed holds its dependencies already. -->
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
     <dependency>
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-simple</artifactId>

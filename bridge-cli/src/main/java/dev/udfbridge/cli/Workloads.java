@@ -1,0 +1,39 @@
+package dev.udfbridge.cli;
+
+import static dev.udfbridge.cli.Converters.given;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.udfbridge.Bridge;
+import dev.udfbridge.Pipeline;
+import dev.udfbridge.duckdb.DataFiles;
+import dev.udfbridge.duckdb.ReadOptions;
+import dev.udfbridge.engine.group.SpillSettings;
+import dev.udfbridge.lab.Workload;
+import java.nio.file.Path;
+import java.util.function.Function;
+
+/** Makes an experiment's workload from the options of {@code run}. */
+final class Workloads {
+  private Workloads() {}
+
+  static Workload of(JobOptions options) {
+    FunctionOptions function = options.function;
+    WorkerOptions workers = options.workers;
+    Workload workload =
+        Workload.of(function.toUdf(), reader(options.input, options))
+            .bridges(workers::toBuilder)
+            .step(function::toStep)
+            .groupBy(function.keys.stream().map(String::strip).filter(k -> !k.isEmpty()).toList())
+            .spill(
+                requireNonNullElse(workers.spillBudget, SpillSettings.DEFAULT_BUDGET_BYTES),
+                requireNonNullElse(
+                    workers.spillFolder, Path.of(System.getProperty("java.io.tmpdir"))));
+    workload = given(workload, function.result, Workload::as);
+    return given(workload, function.second, (job, second) -> job.with(reader(second, options)));
+  }
+
+  private static Function<Bridge, Pipeline> reader(String input, JobOptions options) {
+    ReadOptions reading = options.reading.toReadOptions(options.workers.zone.getId());
+    return bridge -> bridge.from(DataFiles.read(input, reading, bridge.allocator()));
+  }
+}

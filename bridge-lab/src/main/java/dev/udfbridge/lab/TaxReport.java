@@ -1,0 +1,57 @@
+package dev.udfbridge.lab;
+
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a {@link Tax} found.
+ *
+ * @param resultsEqual whether no way that ran gave other rows than the rest
+ */
+public record TaxReport(
+    String function, long rows, int repeats, int workers, boolean resultsEqual, List<Line> ways)
+    implements Report {
+
+  /**
+   * One way.
+   *
+   * @param result {@code equal}, {@code close} (floats agree to ten digits), {@code differs},
+   *     {@code skipped}, or {@code floor} for the function alone
+   * @param detail how it differs, or why it was skipped
+   * @param rows the input rows that it was measured on
+   * @param crossings the batches of one run
+   * @param bytes what one run sent and received
+   * @param nanosPerRow the wall time; null if it was skipped
+   * @param bill nanoseconds for each row, by phase. {@code other} is the rest of the wall time
+   */
+  public record Line(
+      Way way,
+      String label,
+      String result,
+      @Nullable String detail,
+      long rows,
+      long crossings,
+      long bytes,
+      @Nullable Spread nanosPerRow,
+      Map<String, Double> bill) {
+
+    static Line skipped(Way way, String label, String reason) {
+      return new Line(way, label, "skipped", reason, 0, 0, 0, null, Map.of());
+    }
+
+    double median() {
+      return nanosPerRow == null ? 0 : nanosPerRow.median();
+    }
+  }
+
+  @Override
+  public String text() {
+    return TextPage.of(new TaxPage(this).page());
+  }
+
+  @Override
+  public String html() {
+    return HtmlPage.of(new TaxPage(this).page());
+  }
+}
