@@ -10,6 +10,8 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from udfbridge import _loading, _values, types
+from udfbridge._loading.signature import signature_of
+from udfbridge._worker.awaiting import Awaited
 from udfbridge._worker.failure import explain_load_failure
 
 
@@ -26,6 +28,8 @@ def load(spec: Mapping[str, Any]) -> Command:
     function = bare = _loading.load(spec["code"]).function
     if constants := spec["constants"]:
         function = (_table_with if spec["table"] else _with)(function, constants)
+    if signature_of(bare).is_async:
+        function = Awaited(function)
     if frames := spec["frames"]:
         function = _exact_arity(function, frames + _takes_key(bare, frames, constants))
     return Command(function, spec["returns"])

@@ -7,7 +7,9 @@ from operator import length_hint
 from typing import Any, Protocol
 
 from udfbridge import _values
+from udfbridge._worker.awaiting import MOST_AT_ONCE, Awaited
 from udfbridge._worker.clock import DECODE, ENCODE, FUNCTION
+from udfbridge._worker.outcomes import Outcomes
 from udfbridge._worker.pieces import Pace
 from udfbridge._worker.task import Function, Task
 from udfbridge.types import ArrayType, BinaryType, DataType, MapType, StringType, StructType
@@ -29,11 +31,44 @@ class RowSerializer(Protocol):
 
 
 def run_rows(task: Task, serializer: RowSerializer) -> None:
+    if task.conf.get("udfbridge.outcomes") == "true":
+        _run_outcomes(task, serializer)
+        return
     returns = [function.returns for function in task.functions]
-    calls = [_RowCall(task, function) for function in task.functions]
-    unbounded = any(isinstance(dtype, (StringType, BinaryType, *NESTED)) for dtype in returns)
-    pace = Pace(1 << 31, cautious=unbounded)
+    calls = [
+        (_AsyncCall if isinstance(function.target, Awaited) else _RowCall)(task, function)
+        for function in task.functions
+    ]
+
+    def compute(columns: list[list[Any]], rows: int) -> Sequence[list[Any]]:
+        for index, call in enumerate(calls):
+            task.switch_to(index)
+            columns.append(call.results(columns, rows))
+        return columns[-len(calls) :]
+
     serializer.start(returns, in_struct=False)
+    _serve(task, serializer, compute)
+
+
+def _run_outcomes(task: Task, serializer: RowSerializer) -> None:
+    """One function, and after its results a column of errors."""
+    (function,) = task.functions
+    serializer.start([function.returns, StringType()], in_struct=False)
+    _serve(task, serializer, Outcomes(task, function, argument_reader(task, function)).columns)
+
+
+def _serve(
+    task: Task,
+    serializer: RowSerializer,
+    compute: Callable[[list[list[Any]], int], Sequence[list[Any]]],
+) -> None:
+    unbounded = any(
+        isinstance(function.returns, (StringType, BinaryType, *NESTED))
+        for function in task.functions
+    )
+    pace = Pace(1 << 31, cautious=unbounded)
+    if any(isinstance(function.target, Awaited) for function in task.functions):
+        pace.rows = max(pace.rows, MOST_AT_ONCE)
     first = 0
     for count, batch in serializer.batches():
         start = 0
@@ -41,11 +76,9 @@ def run_rows(task: Task, serializer: RowSerializer) -> None:
             rows = min(pace.rows, count - start)
             columns = batch if rows == count else [c[start : start + rows] for c in batch]
             task.at_rows(first + start, rows)
-            for index, call in enumerate(calls):
-                task.switch_to(index)
-                columns.append(call.results(columns, rows))
+            results = compute(columns, rows)
             task.clock.enter(ENCODE)
-            pace.wrote(rows, serializer.write(columns[-len(calls) :]))
+            pace.wrote(rows, serializer.write(results))
             start += rows
         first += count
     serializer.finish()
@@ -70,6 +103,22 @@ def argument_reader(task: Task, function: Function) -> Callable[[Sequence[list[A
 def _deep_copy(raw: list[Any]) -> list[Any]:
     copy: list[Any] = pickle.loads(pickle.dumps(raw, 5))
     return copy
+
+
+class _AsyncCall:
+    def __init__(self, task: Task, function: Function) -> None:
+        self._task = task
+        self._outcomes = Outcomes(task, function, argument_reader(task, function))
+
+    def results(self, columns: Sequence[list[Any]], rows: int) -> list[Any]:
+        values, failures = self._outcomes.attempt(columns, rows, keep_going=False)
+        if not failures:
+            return values
+        row = min(failures)
+        self._task.at_rows(self._task.first_row + row, 1)
+        if isinstance(error := failures[row], _values.Misfit):
+            error.row = None
+        raise error
 
 
 class _RowCall:

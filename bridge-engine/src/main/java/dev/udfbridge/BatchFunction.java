@@ -43,7 +43,9 @@ public final class BatchFunction implements AutoCloseable {
     this.claim = bridge.calls.claim(udf.module);
     try {
       Udf own = udf.in(claim.module).startingWith(input.names());
-      plan = CallPlan.of(bridge, own, description, ArrowFields.of(input, bridge.settings.zone()));
+      plan =
+          CallPlan.of(
+              bridge, own, description, ArrowFields.of(input, bridge.settings.zone()), false);
     } catch (RuntimeException e) {
       claim.close();
       throw e;
@@ -53,7 +55,7 @@ public final class BatchFunction implements AutoCloseable {
 
   /** The one column of every result. */
   public Field result() {
-    return plan.task().results().get(0);
+    return plan.result();
   }
 
   /**

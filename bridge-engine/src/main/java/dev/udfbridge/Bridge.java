@@ -11,6 +11,7 @@ import dev.udfbridge.engine.run.Job;
 import dev.udfbridge.engine.run.Meter;
 import dev.udfbridge.error.SetupException;
 import dev.udfbridge.types.DataType;
+import java.sql.ResultSet;
 import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
@@ -38,6 +39,7 @@ public final class Bridge implements AutoCloseable {
   final Settings settings;
   final Catalog catalog;
   final Calls calls = new Calls(this);
+  final Audience listeners = new Audience();
 
   private final WorkerPool pool;
   private final BufferAllocator allocator;
@@ -83,6 +85,19 @@ public final class Bridge implements AutoCloseable {
         Source.repeatable(
             () -> JavaRows.rows(rows.iterator(), struct, limit(), settings.zone(), allocator),
             ArrowFields.of(struct, settings.zone())));
+  }
+
+  /**
+   * The rows of a query, read as they are needed. The pipeline can run only once, and that run
+   * closes the result set, but not its statement or connection.
+   *
+   * @throws SetupException if a column has a type that cannot cross
+   */
+  public Pipeline from(ResultSet rows) {
+    JdbcRows jdbc = new JdbcRows(rows);
+    return from(
+        Source.once(
+            JavaRows.rows(jdbc, jdbc.columns(), limit(), settings.zone(), allocator), jdbc::close));
   }
 
   /** Arrow batches. The pipeline can run only once, and that run closes the reader. */
@@ -150,6 +165,68 @@ public final class Bridge implements AutoCloseable {
    */
   public BatchFunction batchFunction(Udf udf, List<DataType> argumentTypes) {
     return new BatchFunction(this, udf, argumentTypes);
+  }
+
+  /** As {@link #function(Udf, Class, Class, CallOptions)}, with the default options. */
+  public <I, O> UdfFunction<I, O> function(Udf udf, Class<I> input, Class<O> output) {
+    return function(udf, input, output, CallOptions.defaults());
+  }
+
+  /**
+   * A row, scalar or iterator function as a thread-safe Java object, with workers of its own. The
+   * caller closes it, or leaves that to the bridge.
+   *
+   * @param input the one argument; or a record, whose components are matched with the parameters by
+   *     name. A record goes in whole where the only required parameter is named like none of them.
+   * @param output the result, which also gives the return type where Python declares none
+   * @throws SetupException if it does not load, or the types cannot fit
+   */
+  public <I, O> UdfFunction<I, O> function(
+      Udf udf, Class<I> input, Class<O> output, CallOptions options) {
+    return new UdfFunction<>(
+        new Invoker(this, udf, Shape.of(input, output), options, /* lazy= */ false));
+  }
+
+  /** As {@link #bind(Class, PythonModule, CallOptions)}, with the default options. */
+  public <T> T bind(Class<T> type, PythonModule module) {
+    return bind(type, module, CallOptions.defaults());
+  }
+
+  /**
+   * A thread-safe implementation of an interface. Each abstract method calls the function of its
+   * name in snake_case, with its arguments in order; one that returns a {@code CompletableFuture}
+   * does not wait. Each method has workers of its own, which start at its first call. They end with
+   * the bridge, or on {@code close} if the interface extends {@link AutoCloseable}.
+   *
+   * @throws SetupException if a function is missing, or cannot fit its method
+   */
+  public <T> T bind(Class<T> type, PythonModule module, CallOptions options) {
+    return Binding.of(this, type, module, options);
+  }
+
+  /**
+   * Runs a module's code, and what it imports, as it now stands on disk: in later pipelines, and in
+   * open {@link #function}s and {@link #bind}ings. Calls that were already made finish on the old
+   * workers.
+   *
+   * @throws SetupException if the new code does not load or fit. Then every open function goes on
+   *     with the workers that it has.
+   */
+  public void reload(PythonModule module) {
+    catalog.commands.launches.renew(module);
+    Invoker.reload(calls.invokers().stream().filter(each -> each.runs(module)).toList());
+  }
+
+  /** Tells {@code listener} of every later job and call. */
+  public void addListener(BridgeListener listener) {
+    listeners.add(listener);
+  }
+
+  /** What the workers are doing now. Cheap enough for a gauge. */
+  public PoolStats poolStats() {
+    WorkerPool.Counts counts = pool.counts();
+    int queued = calls.invokers().stream().mapToInt(Invoker::queued).sum();
+    return new PoolStats(counts.lent(), counts.idle(), counts.started(), counts.waiting(), queued);
   }
 
   Job newJob() {

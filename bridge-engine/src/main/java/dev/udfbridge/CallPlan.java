@@ -4,6 +4,7 @@ import dev.udfbridge.core.schema.ArrowFields;
 import dev.udfbridge.core.schema.ColumnNames;
 import dev.udfbridge.engine.run.Task;
 import dev.udfbridge.error.SetupException;
+import dev.udfbridge.error.Site;
 import dev.udfbridge.types.DataType;
 import java.util.List;
 import java.util.Map;
@@ -15,10 +16,13 @@ import org.apache.arrow.vector.types.pojo.Field;
  *
  * @param columns which of the input's columns cross
  * @param arguments the canonical fields of those
+ * @param guarded whether the results are followed by a column with each row's error
  */
-record CallPlan(Bound function, Task task, int[] columns, List<Field> arguments) {
+record CallPlan(Bound function, Task task, int[] columns, List<Field> arguments, boolean guarded) {
 
-  static CallPlan of(Bridge bridge, Udf udf, Description description, List<Field> input) {
+  /** With {@code guard}, it is guarded where that can be: for a row function on our own worker. */
+  static CallPlan of(
+      Bridge bridge, Udf udf, Description description, List<Field> input, boolean guard) {
     if (!List.of(Mode.ROW, Mode.SCALAR, Mode.ITERATOR).contains(description.mode())) {
       throw new SetupException(
           "%s is a %s function, but only row, scalar and iterator functions give a result for each row. Run it in a pipeline, or set its mode."
@@ -27,9 +31,20 @@ record CallPlan(Bound function, Task task, int[] columns, List<Field> arguments)
     Bound function = Bound.of(udf, description, ColumnNames.of(input), List.of());
     Wire wire = new Wire(input, List.of(function));
     Commands.Call call = new Commands.Call(function, wire.arguments(function), udf.name);
-    Task task = bridge.catalog.commands.running(List.of(call), List.of(wire.type()), Map.of());
-    return new CallPlan(
-        function, task, wire.columns(), ArrowFields.of(wire.type(), bridge.settings.zone()));
+    boolean guarded = guard && description.mode() == Mode.ROW && !bridge.settings.stock();
+    Map<String, String> conf = guarded ? Map.of(Commands.OUTCOMES, "true") : Map.of();
+    Task task = bridge.catalog.commands.running(List.of(call), List.of(wire.type()), conf);
+    List<Field> arguments = ArrowFields.of(wire.type(), bridge.settings.zone());
+    return new CallPlan(function, task, wire.columns(), arguments, guarded);
+  }
+
+  /** The result's own field. */
+  Field result() {
+    return task.results().get(0);
+  }
+
+  Site site() {
+    return new Site(function.name(), function.mode().toString());
   }
 
   /** Columns for arguments that are given by position. */

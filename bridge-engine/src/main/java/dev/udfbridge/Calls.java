@@ -2,28 +2,54 @@ package dev.udfbridge;
 
 import dev.udfbridge.engine.run.OpenTask;
 import dev.udfbridge.error.CancelledException;
+import java.time.Duration;
+import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.ForkJoinPool;
+import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.ThreadPoolExecutor.DiscardPolicy;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /** What a bridge's function objects share: threads, and the claims on workers of their own. */
 final class Calls implements Executor, AutoCloseable {
   private final Bridge bridge;
   private final ExecutorService threads = Executors.newCachedThreadPool(named("udf-bridge-call"));
+  private final ForkJoinPool callbacks = callbackPool();
+  private final ScheduledThreadPoolExecutor timer =
+      new ScheduledThreadPoolExecutor(1, named("udf-bridge-deadline"), new DiscardPolicy());
+  private final Set<Invoker> invokers = ConcurrentHashMap.newKeySet();
   private final Map<String, Claim> claims = new ConcurrentHashMap<>();
 
   Calls(Bridge bridge) {
     this.bridge = bridge;
+    timer.setRemoveOnCancelPolicy(true);
   }
 
-  static ThreadFactory named(String prefix) {
+  /** Of this kind because it adds a thread when a callback waits for another future. */
+  private static ForkJoinPool callbackPool() {
+    AtomicInteger count = new AtomicInteger();
+    ForkJoinPool.ForkJoinWorkerThreadFactory factory =
+        pool -> {
+          var thread = ForkJoinPool.defaultForkJoinWorkerThreadFactory.newThread(pool);
+          thread.setName("udf-bridge-callback-" + count.incrementAndGet());
+          return thread;
+        };
+    return new ForkJoinPool(
+        Math.max(4, Runtime.getRuntime().availableProcessors()), factory, null, true);
+  }
+
+  private static ThreadFactory named(String prefix) {
     AtomicInteger count = new AtomicInteger();
     return work -> {
       Thread thread = new Thread(work, prefix + "-" + count.incrementAndGet());
@@ -66,15 +92,36 @@ final class Calls implements Executor, AutoCloseable {
    * good, so a thread of ours takes them, and the caller's own jobs still keep to the limit.
    */
   OpenTask newTask(CallPlan plan) {
-    return new OpenTask(plan.task(), plan.arguments(), bridge.newJob(), this::runAndWait);
+    return new OpenTask(
+        plan.task(), plan.arguments(), bridge.newJob(), work -> runAndWait(List.of(work)));
   }
 
-  private void runAndWait(Runnable work) {
+  /** Runs them side by side, waits for all, and throws the failure of one that failed. */
+  void runAndWait(List<Runnable> work) {
     try {
-      CompletableFuture.runAsync(work, this).join();
+      var runs = work.stream().map(each -> CompletableFuture.runAsync(each, this));
+      CompletableFuture.allOf(runs.toArray(CompletableFuture<?>[]::new)).join();
     } catch (CompletionException e) {
       throw e.getCause() instanceof RuntimeException cause ? cause : e;
     }
+  }
+
+  /** The typed functions that are open. */
+  Set<Invoker> invokers() {
+    return invokers;
+  }
+
+  /** Runs users' callbacks, which must not hold up a thread that drives a worker. */
+  void callBack(Runnable work) {
+    try {
+      callbacks.execute(work);
+    } catch (RejectedExecutionException closed) {
+      work.run();
+    }
+  }
+
+  Future<?> schedule(Runnable work, Duration delay) {
+    return timer.schedule(work, delay.toNanos(), TimeUnit.NANOSECONDS);
   }
 
   @Override
@@ -89,6 +136,9 @@ final class Calls implements Executor, AutoCloseable {
   @Override
   public void close() {
     claims.values().forEach(claim -> claim.onBridgeClose.run());
+    invokers.forEach(Invoker::close);
     threads.shutdown();
+    timer.shutdownNow();
+    callbacks.shutdown();
   }
 }

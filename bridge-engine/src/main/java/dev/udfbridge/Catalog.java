@@ -48,7 +48,8 @@ final class Catalog {
   }
 
   private Key key(Udf udf) {
-    return new Key(udf.module.identity(), ByteBuffer.wrap(commands.question(udf).toBytes()));
+    return new Key(
+        commands.launches.version(udf.module), ByteBuffer.wrap(commands.question(udf).toBytes()));
   }
 
   List<Udf> functionsIn(PythonModule module) {

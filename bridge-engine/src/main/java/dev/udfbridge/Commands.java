@@ -10,7 +10,6 @@ import dev.udfbridge.engine.run.EvalType.Trait;
 import dev.udfbridge.engine.run.Task;
 import dev.udfbridge.pickle.PickledCall;
 import dev.udfbridge.types.DataType;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -23,14 +22,18 @@ import org.jspecify.annotations.Nullable;
 final class Commands {
   static final String MODULE = "udfbridge._worker.command";
 
+  /** The runner conf under which a row function's results are followed by a column of errors. */
+  static final String OUTCOMES = "udfbridge.outcomes";
+
   private static final String STOCK_MODULE = "udfbridge._worker.stock";
 
   /** A function with its arguments as the worker gets them, and the field of its result. */
   record Call(Bound function, List<Init.Argument> arguments, String result) {}
 
+  final Launches launches;
+
   private final Settings settings;
   private final Workspace workspace;
-  private final Launches launches;
 
   Commands(Settings settings, Workspace workspace) {
     this.settings = settings;
@@ -56,10 +59,14 @@ final class Commands {
             : calls.stream()
                 .map(call -> ArrowFields.of(call.result, call.function.returns(), settings.zone()))
                 .toList();
+    if (conf.containsKey(OUTCOMES)) {
+      Field errors = ArrowFields.of("error", DataType.Simple.STRING, settings.zone());
+      results = ArrowFields.concat(results, List.of(errors));
+    }
     return new Task(
         launches.of(first.udf().module),
         type,
-        init(type, work, inputs, profiling(conf)),
+        init(first.udf(), type, work, inputs, profiling(conf)),
         calls.stream().map(call -> call.function.name()).toList(),
         results,
         settings.batch(),
@@ -74,7 +81,7 @@ final class Commands {
     return new Task(
         launches.of(udf.module),
         type,
-        init(type, work, List.of(new DataType.Struct(List.of())), Map.of()),
+        init(udf, type, work, List.of(new DataType.Struct(List.of())), Map.of()),
         List.of(udf.name),
         List.of(ArrowFields.of("description", DataType.Simple.STRING, settings.zone())),
         settings.batch().withRows(1),
@@ -123,10 +130,7 @@ final class Commands {
   }
 
   private Map<String, @Nullable Object> code(Udf udf) {
-    Path file = udf.module.locate(workspace);
-    Map<String, @Nullable Object> code = new HashMap<>();
-    code.put("root", file.resolveSibling("").toString());
-    code.put("file", file.toString());
+    Map<String, @Nullable Object> code = new HashMap<>(udf.module.locate(workspace));
     code.put("name", udf.name);
     code.put("factory", udf.factoryArguments);
     return code;
@@ -141,7 +145,11 @@ final class Commands {
   }
 
   private Init init(
-      EvalType type, Init.Work work, List<DataType.Struct> inputs, Map<String, String> conf) {
+      Udf udf,
+      EvalType type,
+      Init.Work work,
+      List<DataType.Struct> inputs,
+      Map<String, String> conf) {
     Map<String, String> runner = new HashMap<>(conf);
     Map<String, String> eval = new HashMap<>(Map.of("input_type", SparkJson.of(inputs.get(0))));
     runner.put("spark.sql.session.timeZone", settings.zone());
@@ -156,6 +164,6 @@ final class Commands {
       }
     }
     String folder = workspace.library().toString();
-    return new Init(launches.pythonVersion(), folder, type.code(), runner, eval, work);
+    return new Init(launches.pythonVersion(udf.module), folder, type.code(), runner, eval, work);
   }
 }

@@ -2,9 +2,11 @@ package dev.udfbridge;
 
 import dev.udfbridge.core.process.Launch;
 import dev.udfbridge.engine.env.Programs;
+import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** Decides how a module's workers are started: on which interpreter, in which environment. */
@@ -14,8 +16,8 @@ final class Launches {
 
   private final Settings settings;
   private final Map<String, String> environment = new HashMap<>();
-  private @Nullable String python;
-  private @Nullable String version;
+  private final Map<String, Interpreter> interpreters = new ConcurrentHashMap<>();
+  private final Map<String, Integer> reloads = new ConcurrentHashMap<>();
 
   Launches(Settings settings) {
     this.settings = settings;
@@ -37,24 +39,58 @@ final class Launches {
   }
 
   Launch of(PythonModule module) {
-    return new Launch(python(), settings.stock(), module.identity(), environment, null);
+    Map<String, String> variables = new HashMap<>(environment);
+    variables.putAll(module.variables);
+    String python = interpreter(module).command();
+    Path folder = module.folder == null ? null : Path.of(module.folder);
+    return new Launch(python, settings.stock(), version(module), variables, folder);
+  }
+
+  /** Equal where workers may be shared. */
+  String version(PythonModule module) {
+    return module.identity() + "/" + reloads.getOrDefault(module.place(), 0);
+  }
+
+  /** From now on, code from this module's place runs on new workers. */
+  void renew(PythonModule module) {
+    reloads.merge(module.place(), 1, Integer::sum);
   }
 
   /** Such as {@code 3.11}. Only the stock worker asks for it. */
-  synchronized String pythonVersion() {
-    if (version == null) {
-      String script = "import sys; print('%d.%d' % sys.version_info[:2])";
-      String advice = "Name a Python 3.10 or later with --python or UDF_BRIDGE_PYTHON.";
-      version = settings.stock() ? Programs.run(List.of(python(), "-S", "-c", script), advice) : "";
-    }
-    return version.substring(version.lastIndexOf('\n') + 1);
+  String pythonVersion(PythonModule module) {
+    return settings.stock() ? interpreter(module).version() : "";
   }
 
-  private synchronized String python() {
-    if (python == null) {
-      python = settings.python().resolve();
+  private Interpreter interpreter(PythonModule module) {
+    PythonEnvironment python = module.python == null ? settings.python() : module.python;
+    return interpreters.computeIfAbsent(python.toString(), key -> new Interpreter(python));
+  }
+
+  /** Each has its own lock, so that building one environment does not hold up the others' jobs. */
+  private static final class Interpreter {
+    private final PythonEnvironment environment;
+    private @Nullable String command;
+    private @Nullable String version;
+
+    Interpreter(PythonEnvironment environment) {
+      this.environment = environment;
     }
-    return python;
+
+    synchronized String command() {
+      if (command == null) {
+        command = environment.resolve();
+      }
+      return command;
+    }
+
+    synchronized String version() {
+      if (version == null) {
+        String script = "import sys; print('%d.%d' % sys.version_info[:2])";
+        String advice = "Name a Python 3.10 or later with --python or UDF_BRIDGE_PYTHON.";
+        version = Programs.run(List.of(command(), "-S", "-c", script), advice);
+      }
+      return version.substring(version.lastIndexOf('\n') + 1);
+    }
   }
 
   /** POSIX counts a fixed offset westwards. */

@@ -35,7 +35,11 @@ public final class Pipeline {
   private final Listeners listeners;
 
   Pipeline(Bridge bridge, Source source) {
-    this(bridge, List.of(source), planner -> {}, new Listeners(stats -> {}, rows -> {}, null));
+    this(
+        bridge,
+        List.of(source),
+        planner -> {},
+        new Listeners(bridge.listeners::onJob, rows -> {}, null));
   }
 
   private Pipeline(
@@ -55,6 +59,25 @@ public final class Pipeline {
   public Pipeline withColumn(String name, Udf udf, String... columns) {
     Udf applied = udf.on(columns);
     return then(planner -> planner.addColumn(name, applied));
+  }
+
+  /**
+   * As {@link #withColumn}, but a row for which the function raises, or gives a result that does
+   * not fit, leaves the pipeline and the others go on. A worker's death still fails the run.
+   *
+   * <p>A row function is called once for each row. A scalar function runs on one worker, and is
+   * called again on the halves of a batch that fails. An iterator function is refused.
+   *
+   * @param rejects is lent, on the run's thread and in order, each batch of such rows: their input
+   *     columns, then the error as text in {@code error}, with {@code _} before that name while it
+   *     is taken. If there are none, it gets one empty batch at the end.
+   */
+  public Pipeline withColumnOrReject(
+      String name, Udf udf, Consumer<Pipeline> rejects, String... columns) {
+    Udf applied = udf.on(columns);
+    return then(
+        planner ->
+            planner.continueWith(Sieve.node(bridge, planner.plan(), name, applied, rejects)));
   }
 
   /** Keeps the rows for which a row, scalar or iterator function gives true. */
@@ -181,6 +204,11 @@ public final class Pipeline {
       }
     }
     return count;
+  }
+
+  /** This pipeline, as a part of another's run, which the bridge's listeners hear of once. */
+  Pipeline unheard() {
+    return new Pipeline(bridge, sources, steps, new Listeners(stats -> {}, rows -> {}, null));
   }
 
   Pipeline then(Consumer<Planner> step) {

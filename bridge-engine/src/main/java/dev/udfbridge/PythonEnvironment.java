@@ -1,17 +1,21 @@
 package dev.udfbridge;
 
 import dev.udfbridge.engine.env.ManagedEnvironment;
+import dev.udfbridge.engine.env.Requirements;
+import java.io.Serializable;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** The Python that runs the workers. Packages are installed only into a {@link #managed} one. */
-public final class PythonEnvironment {
-  private final Supplier<String> interpreter;
+public final class PythonEnvironment implements Serializable {
+  private final String command;
+  private final @Nullable Requirements requirements;
 
-  private PythonEnvironment(Supplier<String> interpreter) {
-    this.interpreter = interpreter;
+  private PythonEnvironment(String command, @Nullable Requirements requirements) {
+    this.command = command;
+    this.requirements = requirements;
   }
 
   /** An interpreter, 3.10 or later: a path, or a bare name to find on the PATH. */
@@ -19,7 +23,7 @@ public final class PythonEnvironment {
     // Not the real path: a virtual environment's interpreter is a link that must not be followed.
     String absolute =
         command.contains("/") ? Path.of(command).toAbsolutePath().toString() : command;
-    return new PythonEnvironment(() -> absolute);
+    return new PythonEnvironment(absolute, null);
   }
 
   /** The interpreter in {@code UDF_BRIDGE_PYTHON}, else that of the active virtual environment. */
@@ -34,14 +38,44 @@ public final class PythonEnvironment {
    * is installed, and kept in the user's cache folder.
    */
   public static PythonEnvironment managed(String... requirements) {
-    var environment =
-        new ManagedEnvironment(List.of(requirements), ManagedEnvironment.defaultCache());
-    return new PythonEnvironment(() -> environment.interpreter().toString());
+    return managed(Requirements.of(List.of(requirements), null));
+  }
+
+  /**
+   * A {@link #managed} environment for a pip requirements file, named by its content.
+   *
+   * @throws SetupException if the file cannot be read
+   */
+  public static PythonEnvironment requirements(Path file) {
+    return managed(Requirements.inFile(file));
+  }
+
+  /**
+   * A {@link #managed} environment for a script's inline metadata (PEP 723), if it has any.
+   *
+   * @throws SetupException if the file cannot be read, or the metadata is malformed
+   */
+  public static Optional<PythonEnvironment> ofScript(Path script) {
+    return Requirements.inScript(script).map(PythonEnvironment::managed);
+  }
+
+  private static PythonEnvironment managed(Requirements requirements) {
+    return new PythonEnvironment("", requirements);
+  }
+
+  private static ManagedEnvironment inCache(Requirements requirements) {
+    return new ManagedEnvironment(requirements, ManagedEnvironment.defaultCache());
+  }
+
+  /** The interpreter, or the folder of a managed environment. */
+  @Override
+  public String toString() {
+    return requirements == null ? command : inCache(requirements).toString();
   }
 
   /** The command that starts Python. For a managed environment this may take minutes. */
   String resolve() {
-    return interpreter.get();
+    return requirements == null ? command : inCache(requirements).interpreter().toString();
   }
 
   private static Optional<String> conda() {

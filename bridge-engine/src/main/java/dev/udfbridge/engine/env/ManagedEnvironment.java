@@ -1,15 +1,16 @@
 package dev.udfbridge.engine.env;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.WRITE;
 
 import dev.udfbridge.error.SetupException;
+import java.io.File;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.channels.FileLock;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import org.slf4j.Logger;
@@ -18,15 +19,23 @@ import org.slf4j.LoggerFactory;
 /** A virtual environment that we build once and keep, named by its requirements. */
 public final class ManagedEnvironment {
   private static final Logger LOG = LoggerFactory.getLogger(ManagedEnvironment.class);
+  private static final String READY = "ready";
   private static final String ADVICE =
       "Check the network and the requirements, or name an interpreter with --python.";
+  private static final String CHECK_VERSION =
+      """
+      import platform, sys
+      from pip._vendor.packaging.specifiers import SpecifierSet
+      if platform.python_version() not in SpecifierSet(sys.argv[1]):
+          sys.exit(f"The script needs Python {sys.argv[1]}, but has {platform.python_version()}.")
+      """;
 
-  private final String requirements;
+  private final Requirements requirements;
   private final Path folder;
 
-  public ManagedEnvironment(List<String> requirements, Path cache) {
-    this.requirements = String.join("\n", requirements) + "\n";
-    this.folder = cache.resolve("envs").resolve(Digest.of(this.requirements.getBytes(UTF_8)));
+  public ManagedEnvironment(Requirements requirements, Path cache) {
+    this.requirements = requirements;
+    this.folder = cache.toAbsolutePath().resolve("envs").resolve(requirements.key());
   }
 
   /** The user's cache folder for UDF Bridge. */
@@ -35,6 +44,12 @@ public final class ManagedEnvironment {
     String home = System.getenv().getOrDefault("HOME", System.getProperty("user.home"));
     return (cache == null || cache.isEmpty() ? Path.of(home, ".cache") : Path.of(cache))
         .resolve("udf-bridge");
+  }
+
+  /** The environments that have been built in a cache. */
+  public static List<Path> builtIn(Path cache) {
+    File[] folders = cache.resolve("envs").toFile().listFiles(f -> new File(f, READY).exists());
+    return folders == null ? List.of() : Arrays.stream(folders).map(File::toPath).sorted().toList();
   }
 
   /** The environment's interpreter, after building it if need be. */
@@ -61,27 +76,41 @@ public final class ManagedEnvironment {
   }
 
   private void build() throws IOException {
-    LOG.info(
-        "Making a Python environment with {} in {}. This happens once.",
-        String.join(", ", requirements.lines().toList()),
-        folder);
+    LOG.info("Making a Python environment with {} in {}. This happens once.", requirements, folder);
     Files.deleteIfExists(readyFile());
-    Optional<String> uv = Programs.onPath("uv").map(Path::toString);
-    run(
-        uv.isPresent()
-            ? List.of(uv.get(), "venv", "--allow-existing", "--no-project", folder.toString())
-            : List.of("python3", "-m", "venv", "--clear", folder.toString()));
-    String wanted = Files.writeString(folder.resolve("requirements.txt"), requirements).toString();
-    String python = python().toString();
-    run(
-        uv.isPresent()
-            ? List.of(uv.get(), "pip", "install", "--python", python, "-r", wanted)
-            : List.of(python, "-m", "pip", "install", "--quiet", "-r", wanted));
+    Optional<Path> uv = Programs.onPath("uv");
+    if (uv.isPresent()) {
+      buildWithUv(uv.get().toAbsolutePath().toString());
+    } else {
+      buildWithPip();
+    }
     Files.createFile(readyFile());
   }
 
-  private static void run(List<String> command) {
-    Programs.run(command, ADVICE);
+  private void buildWithUv(String uv) throws IOException {
+    String version = requirements.python() == null ? ">=3.10" : requirements.python() + ",>=3.10";
+    run(uv, "venv", "--allow-existing", "--no-project", "--python=" + version, folder.toString());
+    run(uv, "pip", "install", "--python", python().toString(), "-r", requirements.writeIn(folder));
+  }
+
+  private void buildWithPip() throws IOException {
+    String python = python().toString();
+    run("python3", "-m", "venv", "--clear", folder.toString());
+    if (requirements.python() != null) {
+      Programs.run(
+          List.of(python, "-c", CHECK_VERSION, requirements.python()),
+          "Put a fitting python3 first on the PATH, or install uv, which fetches one.");
+    }
+    run(python, "-m", "pip", "install", "--quiet", "-r", requirements.writeIn(folder));
+  }
+
+  private void run(String... command) {
+    Programs.run(List.of(command), requirements.workingFolder(), ADVICE);
+  }
+
+  @Override
+  public String toString() {
+    return folder.toString();
   }
 
   /** The interpreter is a link, which dangles once the Python that it came from is removed. */
@@ -94,7 +123,7 @@ public final class ManagedEnvironment {
   }
 
   private Path readyFile() {
-    return folder.resolve("ready");
+    return folder.resolve(READY);
   }
 
   private Path lockFile() throws IOException {

@@ -12,6 +12,7 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Finds and runs the programs that set Python up. */
 public final class Programs {
@@ -31,10 +32,19 @@ public final class Programs {
    * @throws SetupException if it fails, with the end of its output and then {@code advice}
    */
   public static String run(List<String> command, String advice) {
+    return run(command, null, advice);
+  }
+
+  /** As {@link #run(List, String)}, in a working folder. */
+  public static String run(List<String> command, @Nullable Path folder, String advice) {
     File log = temporaryFile();
     try {
       Process process =
-          new ProcessBuilder(command).redirectErrorStream(true).redirectOutput(log).start();
+          new ProcessBuilder(command)
+              .directory(folder == null ? null : folder.toFile())
+              .redirectErrorStream(true)
+              .redirectOutput(log)
+              .start();
       process.getOutputStream().close();
       int status = await(process);
       String output = new String(Files.readAllBytes(log.toPath()), UTF_8).strip();

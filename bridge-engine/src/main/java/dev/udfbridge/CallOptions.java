@@ -1,0 +1,63 @@
+package dev.udfbridge;
+
+import dev.udfbridge.error.SetupException;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/** How a typed function takes its calls. Immutable: each method returns a changed copy. */
+public final class CallOptions {
+  final @Nullable Duration deadline;
+  final int maxQueued;
+  final boolean warm;
+  final boolean repeatable;
+
+  private CallOptions(
+      @Nullable Duration deadline, int maxQueued, boolean warm, boolean repeatable) {
+    this.deadline = deadline;
+    this.maxQueued = maxQueued;
+    this.warm = warm;
+    this.repeatable = repeatable;
+  }
+
+  /** No deadline, room for 10,000 waiting calls, and workers that start as they are needed. */
+  public static CallOptions defaults() {
+    return new CallOptions(null, 10_000, false, false);
+  }
+
+  /**
+   * The longest time for one call, queueing and start-up included. Past it the call fails with a
+   * {@link dev.udfbridge.error.FunctionTimeoutException}.
+   */
+  public CallOptions deadline(Duration limit) {
+    if (limit.isNegative() || limit.isZero() || limit.toDays() > 36_500) {
+      throw new SetupException(
+          "A deadline must be above zero and under a century, not " + limit + ".");
+    }
+    return new CallOptions(limit, maxQueued, warm, repeatable);
+  }
+
+  /**
+   * How many calls may wait for a worker. One more fails at once with a {@link
+   * dev.udfbridge.error.PoolBusyException}.
+   */
+  public CallOptions maxQueued(int calls) {
+    if (calls < 1) {
+      throw new SetupException("The queue must hold at least one call, not " + calls + ".");
+    }
+    return new CallOptions(deadline, calls, warm, repeatable);
+  }
+
+  /** Starts every worker, and runs an iterator function's set-up, before the first call. */
+  public CallOptions warmedUp() {
+    return new CallOptions(deadline, maxQueued, true, repeatable);
+  }
+
+  /**
+   * Says that a scalar function has no side effects. A batch that it fails on is then tried again
+   * in halves, so that a bad row fails only its own call, not all that shared the batch. A row
+   * function needs no such leave.
+   */
+  public CallOptions repeatable() {
+    return new CallOptions(deadline, maxQueued, warm, true);
+  }
+}
