@@ -4,7 +4,7 @@ import static dev.udfbridge.cli.Converters.given;
 
 import dev.udfbridge.Argument;
 import dev.udfbridge.Mode;
-import dev.udfbridge.PythonModule;
+import dev.udfbridge.PythonEnvironment;
 import dev.udfbridge.Serializer;
 import dev.udfbridge.Step;
 import dev.udfbridge.Udf;
@@ -13,13 +13,14 @@ import dev.udfbridge.error.SetupException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** Which function to run, and how to call it. */
-final class FunctionOptions {
+final class FunctionOptions extends ModuleOptions {
   private static final Pattern KEYWORD = Pattern.compile("(\\p{javaJavaIdentifierPart}+)=(.+)");
   private static final Pattern FRAME = Pattern.compile("([+-]?[0-9]{1,9})?:([+-]?[0-9]{1,9})?");
 
@@ -27,7 +28,8 @@ final class FunctionOptions {
       names = "--udf",
       required = true,
       paramLabel = "FILE.py:NAME",
-      description = "The function or class. The file's folder is on the module path.")
+      description =
+          "The function or class; or package.module:NAME. A file's folder is on the module path.")
   String udf = "";
 
   @Option(
@@ -111,8 +113,7 @@ final class FunctionOptions {
           "'" + reference + "' names no function. Write FILE.py:NAME, as in text.py:mask_email.");
     }
     Udf function =
-        PythonModule.file(Path.of(reference.substring(0, colon)))
-            .udf(reference.substring(colon + 1))
+        function(reference.substring(0, colon), reference.substring(colon + 1))
             .with(
                 stripped(arguments).stream()
                     .map(FunctionOptions::argument)
@@ -120,6 +121,12 @@ final class FunctionOptions {
     function = given(function, mode, Udf::mode);
     function = given(function, serializer, Udf::serializer);
     return given(function, returns, Udf::returns);
+  }
+
+  /** The environment that the inline metadata of the function's file asks for. */
+  Optional<PythonEnvironment> ownEnvironment() {
+    String place = udf.substring(0, udf.lastIndexOf(':'));
+    return isFile(place) ? PythonEnvironment.ofScript(Path.of(place)) : Optional.empty();
   }
 
   /** The step for a function, without its second table. */

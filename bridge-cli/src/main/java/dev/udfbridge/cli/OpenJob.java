@@ -1,19 +1,23 @@
 package dev.udfbridge.cli;
 
 import dev.udfbridge.Bridge;
+import dev.udfbridge.BridgeBuilder;
 import dev.udfbridge.Pipeline;
+import dev.udfbridge.PythonEnvironment;
 import dev.udfbridge.Step;
 import dev.udfbridge.Table;
 import dev.udfbridge.Udf;
 import dev.udfbridge.duckdb.DataFiles;
 import dev.udfbridge.duckdb.ReadOptions;
 import dev.udfbridge.error.CancelledException;
+import dev.udfbridge.error.SetupException;
 import java.io.File;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalLong;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** A command's bridge and inputs. Python starts while the input is being opened. */
@@ -35,11 +39,22 @@ final class OpenJob implements AutoCloseable {
     this.reading = options.reading.toReadOptions(options.workers.zone.getId());
     this.udf = options.function.toUdf();
     this.step = options.function.toStep(udf);
-    this.bridge = options.workers.toBuilder().build();
+    this.bridge = builder(options).build();
     this.warmUp = new FutureTask<>(this::startWorkers, null);
     Thread starter = new Thread(warmUp, "udf-bridge-warm-up");
     starter.setDaemon(true);
     starter.start();
+  }
+
+  /** A script's inline metadata takes the place of the default environment, but of no other. */
+  private static BridgeBuilder builder(JobOptions options) {
+    BridgeBuilder builder = options.workers.toBuilder();
+    if (options.workers.python == null && PythonEnvironment.active().isEmpty()) {
+      options.function.ownEnvironment().ifPresent(builder::python);
+    } else if (options.workers.python != null && options.function.requirements != null) {
+      throw new SetupException("--python and --requirements each name an environment. Give one.");
+    }
+    return builder;
   }
 
   private void startWorkers() {
@@ -55,6 +70,15 @@ final class OpenJob implements AutoCloseable {
   Pipeline streamed() {
     String second = options.function.second;
     return apply(read(options.input), second == null ? null : read(second));
+  }
+
+  /** As {@link #streamed}, with the rows that the function fails on going to {@code rejects}. */
+  Pipeline rejecting(Consumer<Pipeline> rejects) {
+    Pipeline input = read(options.input);
+    String second = options.function.second;
+    apply(input, second == null ? null : read(second)); // Refuses options that do not fit the mode.
+    String result = options.function.result;
+    return input.withColumnOrReject(result == null ? udf.name() : result, udf, rejects);
   }
 
   /** The job on input that is read into memory now. It can run until this is closed. */

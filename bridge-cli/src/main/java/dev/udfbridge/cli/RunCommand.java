@@ -6,6 +6,7 @@ import dev.udfbridge.error.SetupException;
 import dev.udfbridge.error.StorageException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -35,6 +36,14 @@ final class RunCommand implements Runnable {
       description = "Write counts, times and the bill by phase as JSON, on failure too.")
   @Nullable Path statsPath;
 
+  @Option(
+      names = "--rejects",
+      paramLabel = "FILE",
+      description =
+          "Write the rows that a row or scalar function fails on here, each with its error, and go"
+              + " on. A scalar function is called again on parts of a batch that fails.")
+  @Nullable Path rejectsPath;
+
   @Mixin JobOptions options = new JobOptions();
 
   private final StatsFile stats = new StatsFile();
@@ -56,8 +65,12 @@ final class RunCommand implements Runnable {
     if (runs < 1) {
       throw new SetupException("--repeat must be at least 1, not " + runs + ".");
     }
-    try (OpenJob job = new OpenJob(options)) {
-      Pipeline once = repeat == null ? job.streamed() : job.inMemory();
+    try (RejectsFile rejects = openRejects();
+        OpenJob job = new OpenJob(options)) {
+      Pipeline once =
+          rejects != null
+              ? job.rejecting(rejects)
+              : repeat == null ? job.streamed() : job.inMemory();
       try (ProgressBar bar =
           new ProgressBar(() -> job.countRows().stream().map(rows -> rows * runs).findAny())) {
         Pipeline pipeline = once.onFinish(stats::add).onProgress(bar::add);
@@ -68,7 +81,29 @@ final class RunCommand implements Runnable {
           output.write(pipeline.toArrow(), options.workers.zone.getId(), bar::close);
         }
       }
+      if (rejects != null) {
+        rejects.write(job.bridge.allocator(), options.workers.zone.getId());
+      }
     }
+  }
+
+  private @Nullable RejectsFile openRejects() {
+    if (rejectsPath == null) {
+      return null;
+    }
+    Path rejects = rejectsPath.toAbsolutePath().normalize();
+    if (repeat != null) {
+      throw new SetupException(
+          "--repeat would reject each row many times. Leave it or --rejects out.");
+    }
+    if (Stream.of(options.input, output.path)
+        .anyMatch(
+            other ->
+                other != null && Path.of(other).toAbsolutePath().normalize().equals(rejects))) {
+      throw new SetupException(
+          "--rejects names the input or the output. Give it a file of its own.");
+    }
+    return new RejectsFile(rejectsPath);
   }
 
   private void checkStatsFolder() {
