@@ -81,8 +81,12 @@ def one_array(arrays: Sequence[pa.Array]) -> pa.Array:
     return array
 
 
+class TooLarge(Misfit):
+    """More than one Arrow array can hold. Fewer rows may fit."""
+
+
 def too_large() -> Misfit:
-    return Misfit(
+    return TooLarge(
         "One column of a result holds more than 2 GiB of text or bytes, or more than 2**31"
         " elements. Send fewer rows per batch, or yield the result in parts."
     )

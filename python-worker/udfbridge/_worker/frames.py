@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from udfbridge._values import Misfit
+from udfbridge._values.arrow_types import TooLarge
 from udfbridge._values.container import Container
 from udfbridge._worker.arrow_io import ArrowOutput
 from udfbridge._worker.clock import ENCODE
@@ -24,6 +25,11 @@ class FrameOutput:
         try:
             self._collector.add(frame)
         except Misfit as misfit:
+            if isinstance(misfit, TooLarge) and len(frame) > 1:
+                rows, half = getattr(frame, "iloc", frame), len(frame) // 2
+                self.add(rows[:half])
+                self.add(rows[half:])
+                return
             misfit.row = None  # A row of the result, which is no row of the input.
             raise
         self._groups.append(self._task.group_mark[0])
