@@ -7,6 +7,7 @@ import org.apache.arrow.vector.BufferLayout;
 import org.apache.arrow.vector.TypeLayout;
 import org.apache.arrow.vector.ipc.message.ArrowFieldNode;
 import org.apache.arrow.vector.ipc.message.ArrowRecordBatch;
+import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
 
 /**
@@ -16,6 +17,10 @@ import org.apache.arrow.vector.types.pojo.Field;
 final class LayoutCheck {
   /** Columns of void or of empty structs have rows but no bytes; this bounds them. */
   private static final int MAX_ROWS_WITHOUT_DATA = 1 << 26;
+
+  /** Such elements of one array all become Java objects at once, so the heap bounds them too. */
+  private static final long MAX_ELEMENTS_WITHOUT_DATA =
+      Math.min(MAX_ROWS_WITHOUT_DATA, Runtime.getRuntime().maxMemory() / 256);
 
   private final Iterator<ArrowFieldNode> nodes;
   private final Iterator<ArrowBuf> buffers;
@@ -30,12 +35,13 @@ final class LayoutCheck {
     LayoutCheck check = new LayoutCheck(batch);
     require(batch.getLength() >= 0, "a negative row count");
     for (Field column : columns) {
-      require(check.field(column) == batch.getLength(), "columns of unequal length");
+      int length = check.field(column, MAX_ROWS_WITHOUT_DATA);
+      require(length == batch.getLength(), "columns of unequal length");
     }
   }
 
   /** Checks the next field with its children, and gives its length. */
-  private int field(Field field) {
+  private int field(Field field, long maxWithoutData) {
     ArrowFieldNode node = nodes.next();
     int length = node.getLength();
     require(node.getNullCount() >= 0 && node.getNullCount() <= length, "a wrong count of NULLs");
@@ -55,14 +61,17 @@ final class LayoutCheck {
         }
       }
     }
+    boolean struct = field.getType() instanceof ArrowType.Struct;
+    long childLimit = struct ? maxWithoutData : MAX_ELEMENTS_WITHOUT_DATA;
     for (Field child : field.getChildren()) {
-      require(field(child) >= entries, "a child that is too short");
+      require(field(child, childLimit) >= entries, "a child that is too short");
     }
-    require(backed || length <= MAX_ROWS_WITHOUT_DATA, "too many rows without data");
+    require(backed || length <= maxWithoutData, "too many rows without data");
     return length;
   }
 
   private static int lastOffset(ArrowBuf offsets, int length) {
+    require(length == 0 || offsets.capacity() / Integer.BYTES > length, "too few offsets");
     int previous = 0;
     for (long i = 0; length > 0 && i <= length; i++) {
       int offset = offsets.getInt(i * Integer.BYTES);

@@ -162,7 +162,7 @@ final class DdlParser {
       require("null");
     }
     if (accept("comment")) {
-      if (!token.startsWith("'")) {
+      if (!token.startsWith("'") || token.length() == 1) {
         throw expected("a quoted comment");
       }
       advance();

@@ -6,6 +6,7 @@ import dev.udfbridge.types.DataType;
 import dev.udfbridge.types.DataType.Simple;
 import java.io.IOException;
 import java.math.BigDecimal;
+import java.math.BigInteger;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -25,7 +26,8 @@ final class CellDecoder {
     children = out.children().stream().map(CellDecoder::new).toList();
     usualKind = usualKind(out.type());
     boolean struct = out.type() instanceof DataType.Struct;
-    weight = Long.BYTES + (struct ? children.stream().mapToLong(c -> c.weight).sum() : 0);
+    long own = out.type() instanceof DataType.Decimal ? 2 * Long.BYTES : Long.BYTES;
+    weight = own + (struct ? children.stream().mapToLong(c -> c.weight).sum() : 0);
   }
 
   private static int usualKind(DataType type) {
@@ -114,8 +116,17 @@ final class CellDecoder {
       // Rounding or printing a number that the memo repeats must not be free.
       boolean slow = usualKind == Frame.TEXT || out.type() instanceof DataType.Decimal;
       frame.spend(slow || value instanceof BigDecimal ? 2 * Frame.OBJECT_BYTES : 0);
+      frame.spend(4L * digits(value));
       out.add(Coercions.toRaw(value, out));
     }
+  }
+
+  /** About how many digits a number of unbounded size has, and 0 for any other value. */
+  private static int digits(Object value) {
+    if (value instanceof BigDecimal decimal) {
+      return decimal.precision();
+    }
+    return value instanceof BigInteger big ? big.bitLength() / 3 : 0;
   }
 
   private void addChars(Py.Chars chars, Frame frame) {
