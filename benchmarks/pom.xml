@@ -14,6 +14,8 @@
 
   <properties>
     <jmh.version>1.37</jmh.version>
+    <!-- The fuzzers' heap: some of their findings show only in a small one. -->
+    <test.flags>-Xmx128m</test.flags>
   </properties>
 
   <dependencies>
