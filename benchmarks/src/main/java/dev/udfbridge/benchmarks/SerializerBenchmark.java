@@ -64,7 +64,6 @@ public class SerializerBenchmark {
   private Batch batch;
   private InputEncoder encoder;
   private OutputDecoder decoder;
-  private Reply.Output results;
 
   @Setup
   public void setUp() {
@@ -77,11 +76,12 @@ public class SerializerBenchmark {
     }
     keepOutputs(echoedByPython(rows));
     if (serializer == Serializer.ARROW) {
-      decoder.decode(outputs.get(0)); // The stream's schema.
+      Reply.Output schema = outputs.remove(0);
+      decoder.decode(schema);
+      Reply.discard(schema);
     }
-    results = outputs.get(outputs.size() - 1);
     if (batch.rows() != ROWS || decode() != ROWS) {
-      throw new IllegalStateException("The rows took more than one batch");
+      throw new IllegalStateException("The scores are for " + ROWS + " rows, and some are missing");
     }
   }
 
@@ -91,11 +91,16 @@ public class SerializerBenchmark {
     return out;
   }
 
+  /** A worker may answer one batch in several pieces. */
   @Benchmark
   public int decode() {
-    try (Batch decoded = Objects.requireNonNull(decoder.decode(results))) {
-      return decoded.rows();
+    int rows = 0;
+    for (Reply.Output output : outputs) {
+      try (Batch decoded = Objects.requireNonNull(decoder.decode(output))) {
+        rows += decoded.rows();
+      }
     }
+    return rows;
   }
 
   @TearDown
