@@ -6,6 +6,7 @@ import dev.udfbridge.core.pool.WorkerPool;
 import dev.udfbridge.core.vector.BatchLimit;
 import dev.udfbridge.engine.group.SpillSettings;
 import dev.udfbridge.engine.run.Flow;
+import dev.udfbridge.engine.run.Recovery;
 import dev.udfbridge.error.SetupException;
 import dev.udfbridge.error.StorageException;
 import java.io.IOException;
@@ -46,6 +47,7 @@ public final class BridgeBuilder {
   private @Nullable Budget budget;
   private long sparkAddressSpace;
   private long maxGrowth;
+  private boolean recover;
   private MemoryLimits.@Nullable Listener sampler;
   private @Nullable BufferAllocator allocator;
 
@@ -209,6 +211,16 @@ public final class BridgeBuilder {
   }
 
   /**
+   * Whether a pipeline goes on after a memory kill, on a new worker and with batches of half the
+   * size. Each result is given once, but the function is called again for some rows, so it should
+   * have no side effects. Iterator, map and table functions are never retried. Default: no.
+   */
+  public BridgeBuilder recoverFromMemoryKills(boolean retry) {
+    recover = retry;
+    return this;
+  }
+
+  /**
    * How much memory a worker may keep from its jobs and still be lent again. Default: a quarter of
    * the room between an idle worker and its cap, or its share of the budget.
    */
@@ -272,7 +284,8 @@ public final class BridgeBuilder {
             profile,
             timeout,
             startTimeout,
-            new SpillSettings(spillBudget, spillFolder)),
+            new SpillSettings(spillBudget, spillFolder),
+            recovery()),
         allocator);
   }
 
@@ -287,6 +300,14 @@ public final class BridgeBuilder {
     } catch (IOException e) {
       throw new StorageException("Cannot write the profile: " + e + ". Choose another place.", e);
     }
+  }
+
+  private Recovery recovery() {
+    if (recover && worker != WorkerKind.BRIDGE) {
+      throw new SetupException(
+          "Only our own worker says which batch it died on, as recovery needs. Leave out one of the two options.");
+    }
+    return new Recovery(recover);
   }
 
   private MemoryLimits memoryLimits() {

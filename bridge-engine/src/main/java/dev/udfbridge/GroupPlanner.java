@@ -10,7 +10,6 @@ import dev.udfbridge.engine.group.Grouping;
 import dev.udfbridge.engine.plan.Node;
 import dev.udfbridge.engine.plan.Operators;
 import dev.udfbridge.engine.plan.Windows;
-import dev.udfbridge.engine.run.Crossing;
 import dev.udfbridge.engine.run.Crossing.Holds;
 import dev.udfbridge.engine.run.EvalType.Trait;
 import dev.udfbridge.engine.run.GroupedInput;
@@ -127,7 +126,8 @@ final class GroupPlanner {
           }
           var sides = List.of(new GroupedInput(groups, ints(input.keys), wire.columns()));
           Grouping back = job.grouping(task.limit());
-          BatchSource results = Crossing.ofGroups(sides, Holds.ROWS, crossed, task, job);
+          BatchSource results =
+              bridge.settings.recovery().ofGroups(sides, Holds.ROWS, crossed, task, job);
           boolean inOrder = order.isEmpty() && (input.sorted || input.keys.isEmpty());
           return inOrder ? results : back.sort(results, new int[] {width});
         };
@@ -150,7 +150,7 @@ final class GroupPlanner {
     return grouping.sorted(grouping.sort(rows, ints(sortKeys)), ints(input.keys));
   }
 
-  private static Node grouped(
+  private Node grouped(
       List<Keyed> inputs,
       List<Wire> wires,
       List<String> shown,
@@ -163,7 +163,10 @@ final class GroupPlanner {
         schema,
         inputs.stream().map(Keyed::node).toList(),
         (sources, job) ->
-            Crossing.ofGroups(sides(inputs, wires, sources, task, job), holds, schema, task, job));
+            bridge
+                .settings
+                .recovery()
+                .ofGroups(sides(inputs, wires, sources, task, job), holds, schema, task, job));
   }
 
   private static List<GroupedInput> sides(

@@ -5,7 +5,6 @@ import dev.udfbridge.core.schema.ArrowFields;
 import dev.udfbridge.core.schema.ColumnNames;
 import dev.udfbridge.engine.plan.Node;
 import dev.udfbridge.engine.plan.Operators;
-import dev.udfbridge.engine.run.Crossing;
 import dev.udfbridge.engine.run.EvalType.Trait;
 import dev.udfbridge.engine.run.Task;
 import dev.udfbridge.error.SetupException;
@@ -174,6 +173,7 @@ final class Planner {
         shown + ", eval type " + task.type().code() + ", sends " + wire,
         schema,
         List.of(node),
-        (inputs, job) -> Crossing.ofBatches(inputs.get(0), wire.columns(), schema, task, job));
+        (inputs, job) ->
+            bridge.settings.recovery().ofBatches(inputs.get(0), wire.columns(), schema, task, job));
   }
 }

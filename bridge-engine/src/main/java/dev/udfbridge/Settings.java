@@ -4,6 +4,7 @@ import dev.udfbridge.core.pool.WorkerPool;
 import dev.udfbridge.core.vector.BatchLimit;
 import dev.udfbridge.engine.group.SpillSettings;
 import dev.udfbridge.engine.run.Flow;
+import dev.udfbridge.engine.run.Recovery;
 import java.nio.file.Path;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
@@ -25,7 +26,8 @@ record Settings(
     @Nullable Path profile,
     @Nullable Duration timeout,
     Duration startTimeout,
-    SpillSettings spill) {
+    SpillSettings spill,
+    Recovery recovery) {
 
   boolean stock() {
     return worker == WorkerKind.PYSPARK;

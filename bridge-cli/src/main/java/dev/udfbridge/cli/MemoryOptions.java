@@ -59,13 +59,18 @@ final class MemoryOptions {
           "Replace a worker that keeps more from its jobs. Default: a quarter of its room.")
   @Nullable Long growth;
 
+  @Option(
+      names = "--recover",
+      description = "After a memory kill, halve the batch and go on. Calls the function again.")
+  boolean recover;
+
   void applyTo(BridgeBuilder builder) {
     given(builder, executor, BridgeBuilder::sparkExecutor);
     given(builder, cap, BridgeBuilder::memoryCap);
     given(builder, cgroup, BridgeBuilder::cgroup);
     given(builder, budget, BridgeBuilder::memoryBudget);
     given(builder, growth, BridgeBuilder::maxWorkerGrowth);
-    builder.capKind(kind);
+    builder.capKind(kind).recoverFromMemoryKills(recover);
   }
 
   static final class Kind implements ITypeConverter<CapKind> {

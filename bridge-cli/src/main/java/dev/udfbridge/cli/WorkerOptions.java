@@ -104,7 +104,7 @@ final class WorkerOptions {
   @Option(names = "--tcp", description = "Talk to workers over loopback TCP, not Unix sockets.")
   boolean tcp;
 
-  @ArgGroup(validate = false, heading = "%nMemory:%n")
+  @ArgGroup(validate = false, heading = "%nMemory:%n", order = 25)
   MemoryOptions memory = new MemoryOptions();
 
   BridgeBuilder toBuilder() {

@@ -36,7 +36,8 @@ public final class Obituary {
     if (isLoading() && !isCrowded() && overrun.limitBytes() < MemoryLimits.IDLE_NEED) {
       return new SetupException(
           "%s to start: %s is below what an idle worker needs. It held %s before it had any data; Python takes about 10 MiB, and 60 MiB with pandas and pyarrow. Allow at least 128m."
-              .formatted(site, limitName("the"), show(overrun.bytes())));
+              .formatted(
+                  new Site(site.function(), site.mode()), limitName("the"), show(overrun.bytes())));
     }
     DeathReport report = report();
     List<String> lines = new ArrayList<>(List.of(headline()));

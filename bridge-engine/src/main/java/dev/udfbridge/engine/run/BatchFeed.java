@@ -19,10 +19,11 @@ final class BatchFeed implements Feed {
   private long row;
 
   /** Takes ownership of {@code input}, whose {@code columns} cross. */
-  BatchFeed(BatchSource input, int[] columns, Task task, Job job) {
+  BatchFeed(BatchSource input, long firstRow, int[] columns, Task task, Job job) {
     this.input = new Rebatcher(input, task.limit(), job.allocator());
     this.outbound = new Outbound(input.schema(), columns, task, job);
     this.shelf = new Shelf(input.schema(), job);
+    this.row = firstRow;
     this.task = task;
     this.job = job;
   }

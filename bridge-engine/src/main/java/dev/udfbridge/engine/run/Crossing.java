@@ -38,6 +38,7 @@ public final class Crossing implements BatchSource {
   private final ArrayDeque<Owed> owed = new ArrayDeque<>();
   private @Nullable Parcel unsent;
   private @Nullable Lane inGroup;
+  private long answered;
   private boolean inputEnded;
   private boolean closed;
 
@@ -59,11 +60,18 @@ public final class Crossing implements BatchSource {
   /** Reserves a worker and takes ownership of {@code input}, whose {@code columns} cross. */
   public static Crossing ofBatches(
       BatchSource input, int[] columns, List<Field> schema, Task task, Job job) {
+    return ofBatches(input, 0, columns, schema, task, job);
+  }
+
+  /** For input whose first row failures should call {@code firstRow}. */
+  static Crossing ofBatches(
+      BatchSource input, long firstRow, int[] columns, List<Field> schema, Task task, Job job) {
     Alignment alignment =
         task.type().has(Trait.LATERAL)
             ? new Alignment.Lateral(input.schema(), task, job)
             : plainAlignment(task);
-    return new Crossing(schema, new BatchFeed(input, columns, task, job), alignment, task, job);
+    return new Crossing(
+        schema, new BatchFeed(input, firstRow, columns, task, job), alignment, task, job);
   }
 
   /** Reserves a worker and takes ownership of {@code inputs}. */
@@ -99,6 +107,11 @@ public final class Crossing implements BatchSource {
       }
     }
     return null;
+  }
+
+  /** How many rows, or groups, are known to have had all their results. */
+  long answered() {
+    return answered;
   }
 
   private boolean sendWhileThereIsRoom() {
@@ -162,6 +175,7 @@ public final class Crossing implements BatchSource {
         return output;
       }
       owed.remove();
+      answered += parcel.keys == null ? parcel.rows : parcel.endedGroups();
       lane.answer(parcel);
     }
     return ordered && !inputEnded ? null : leftOver();

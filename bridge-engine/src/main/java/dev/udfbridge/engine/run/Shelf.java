@@ -81,6 +81,11 @@ final class Shelf implements AutoCloseable {
       return rows - taken;
     }
 
+    /** Passes over some rows without taking them. */
+    void skip(int count) {
+      taken += count;
+    }
+
     /** The next rows, which the caller closes. */
     Batch take(int count) {
       Batch next = Gather.slice(schema, batch(), taken, count, job.allocator());

@@ -41,6 +41,10 @@ public record Task(
     return launch.stock();
   }
 
+  Task withRows(int rows) {
+    return new Task(launch, type, init, functions, results, limit.withRows(rows), timeout);
+  }
+
   /** The site of a failure in one function, or in any of them if {@code function} is -1. */
   Site site(int function) {
     boolean known = function >= 0 && function < functions.size();

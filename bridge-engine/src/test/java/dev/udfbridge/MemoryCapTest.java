@@ -1,0 +1,236 @@
+package dev.udfbridge;
+
+import static dev.udfbridge.Hungry.MIB;
+import static dev.udfbridge.Hungry.job;
+import static dev.udfbridge.Hungry.killOf;
+import static dev.udfbridge.Hungry.run;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.udfbridge.error.DeathReport;
+import dev.udfbridge.error.FunctionException;
+import dev.udfbridge.error.MemoryKillException;
+import dev.udfbridge.error.SetupException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestInstance;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
+import org.junit.jupiter.api.io.TempDir;
+
+@EnabledOnOs(OS.LINUX)
+@TestInstance(TestInstance.Lifecycle.PER_CLASS)
+class MemoryCapTest {
+  private static final int CAP = 48;
+
+  private final Bridge bridge = capped().build();
+
+  private static BridgeBuilder capped() {
+    return Bridge.builder().workers(1).memoryCap(CAP + "m").maxRecordsPerBatch(1);
+  }
+
+  @AfterAll
+  void close() {
+    bridge.close();
+  }
+
+  private long peakOf(String function, int size) {
+    List<JobStats> stats = new ArrayList<>();
+    job(bridge, function, size).onFinish(stats::add).count();
+    return stats.get(0).peakWorkerBytes();
+  }
+
+  @Test
+  void aSpikeJustOverTheCapDiesOnEveryRun() {
+    int over = CAP - (int) (peakOf("spike", 0) / MIB) + 2;
+    for (int run = 0; run < 20; run++) {
+      assertThat(killOf(job(bridge, "spike", over)).report().measuredBytes())
+          .isGreaterThan(CAP * MIB);
+    }
+  }
+
+  @Test
+  void aSpikeATenthUnderTheCapDiesOnNoRun() {
+    int under = (int) ((CAP * MIB * 9 / 10 - peakOf("spike", 0)) / MIB);
+    for (int run = 0; run < 20; run++) {
+      assertThat(peakOf("spike", under)).isBetween(CAP * MIB * 8 / 10, CAP * MIB);
+    }
+    assertThat(peakOf("spike", 0)).as("the next job's own peak").isLessThan(CAP * MIB * 8 / 10);
+  }
+
+  @Test
+  void noResultIsGivenFromTheGuiltyBatchOn() {
+    Integer[] sizes = new Integer[300];
+    Arrays.fill(sizes, 0);
+    sizes[200] = CAP;
+    List<Long> results = new ArrayList<>();
+    try (Stream<Long> stream = job(bridge, "spike", sizes).stream(Long.class)) {
+      assertThatThrownBy(() -> stream.forEach(results::add)).hasMessageContaining("at row 200:");
+    }
+    assertThat(results).hasSizeLessThanOrEqualTo(200);
+  }
+
+  @Test
+  void theReportHasTheFactsAndACapThatFits() {
+    List<JobStats> stats = new ArrayList<>();
+    MemoryKillException kill = killOf(job(bridge, "hold", 60).onFinish(stats::add));
+    DeathReport report = kill.report();
+    assertThat(kill.exitStatus()).isEqualTo(137);
+    assertThat(kill).hasMessageContainingAll("cap of 48 MiB", "Idle worker", "1 row", "Try ");
+    assertThat(report.limit()).isEqualTo(DeathReport.Limit.RESIDENT_CAP);
+    assertThat(report.idleBytes()).isBetween(MIB, 30 * MIB);
+    assertThat(report.batchBytes()).isPositive();
+    assertThat(report.lastMoments()).last().matches(moment -> moment.bytes() > CAP * MIB);
+    assertThat(stats.get(0).memoryKills()).isOne();
+    assertThat(stats.get(0).peakWorkerBytes()).isEqualTo(report.measuredBytes());
+    try (Bridge roomy = capped().memoryCap(report.suggestedLimitBytes()).build()) {
+      assertThat(run(roomy, "hold", 60)).containsExactly(60L);
+    }
+  }
+
+  @Test
+  void aSpikeKillsEvenIfTheFunctionThenRaises() {
+    assertThat(killOf(job(bridge, "spike_and_raise", CAP))).hasMessageContaining("48 MiB");
+  }
+
+  @Test
+  void childrenCount() {
+    assertThat(killOf(job(bridge, "in_child", CAP))).hasMessageContaining("48 MiB");
+    assertThat(peakOf("in_child", 20) - peakOf("spike", 0)).isGreaterThan(19 * MIB);
+  }
+
+  @Test
+  void sharedUntouchedAndMappedPagesDoNotCount() {
+    assertThat(run(bridge, "share_with_forks", 18)).containsExactly(18L);
+    assertThat(run(bridge, "reserve", 2048)).containsExactly(2048L);
+    assertThat(run(bridge, "read_mapped", 64, 64)).containsExactly(64L, 64L);
+  }
+
+  @Test
+  void aLeakIsCalledOne() {
+    Integer[] sizes = new Integer[CAP];
+    Arrays.fill(sizes, 1);
+    assertThat(killOf(job(bridge, "leak", sizes))).hasMessageContaining("suggests a leak");
+  }
+
+  @Test
+  void onlyAWorkerThatHasGrownIsRetired() {
+    List<Long> first = run(bridge, "leak", 0);
+    assertThat(run(bridge, "leak", 24)).isEqualTo(first);
+    assertThat(run(bridge, "leak", 24)).isNotEqualTo(first);
+  }
+
+  @Test
+  void theGroupIsNamed() {
+    var rows = IntStream.range(0, 200).mapToObj(i -> List.of(i / 2, i == 77 ? 110 : 0)).toList();
+    Udf udf = Hungry.module().udf("by_group").returns("id int, size int");
+    try (Bridge wide = Bridge.builder().workers(1).memoryCap("128m").build()) {
+      var kill = killOf(wide.fromRows("id int, size int", rows).groupBy("id").apply(udf));
+      assertThat(kill).hasMessageContaining("in group id=38:");
+      assertThat(kill.report().groupRows()).isEqualTo(2);
+      assertThat(kill.report().batchGroups()).isGreaterThan(90);
+    }
+  }
+
+  @Test
+  void theStockWorkerIsCappedToo() {
+    try (Bridge stock = capped().memoryCap("160m").worker(WorkerKind.PYSPARK).build()) {
+      assertThat(run(stock, "spike", 1, 2)).containsExactly(1L, 2L);
+      assertThat(killOf(job(stock, "spike", 160))).hasMessageContaining("160 MiB");
+    }
+  }
+
+  @Test
+  void theBudgetKillsTheLargestAndSparesTheOtherJob() {
+    try (Bridge shared =
+            Bridge.builder().workers(2).maxRecordsPerBatch(1).memoryBudget("80m").build();
+        Stream<Long> small = job(shared, "hold", 5, 5, 5).stream(Long.class)) {
+      assertThat(killOf(job(shared, "hold", 62)).report())
+          .matches(report -> report.limit() == DeathReport.Limit.BUDGET && report.workers() >= 2);
+      assertThat(small).containsExactly(5L, 5L, 5L);
+    }
+  }
+
+  @Test
+  void idleWorkersMakeRoomBeforeAnyIsKilled() {
+    Udf other =
+        PythonModule.source("table = b't' * (30 << 20)\ndef f(x: int) -> int: return x").udf("f");
+    try (Bridge shared = Bridge.builder().workers(1).memoryBudget("80m").build()) {
+      shared.warmUp(other.serializer(Serializer.PICKLE));
+      assertThat(run(shared, "hold", 45)).containsExactly(45L);
+    }
+  }
+
+  @Test
+  void samplesComeOnlyWhileAWorkerIsLent() throws InterruptedException {
+    List<MemorySample> samples = new CopyOnWriteArrayList<>();
+    try (Bridge watched = capped().onMemorySample(samples::add).build()) {
+      run(watched, "hold", 20);
+      Thread.sleep(50);
+      int count = samples.size();
+      Thread.sleep(50);
+      assertThat(samples).hasSize(count).anyMatch(sample -> sample.bytes() > 20 * MIB);
+    }
+  }
+
+  @Test
+  void aCapOnAddressSpaceCountsUntouchedPagesAndSaysSo() {
+    try (Bridge spark = capped().memoryCap("200m").capKind(CapKind.ADDRESS_SPACE).build()) {
+      assertThat(run(spark, "reserve", 20)).containsExactly(20L);
+      assertThatThrownBy(() -> run(spark, "reserve", 300))
+          .isInstanceOf(FunctionException.class)
+          .hasMessageContainingAll("MemoryError", "address space is capped at 200 MiB");
+    }
+  }
+
+  @Test
+  void aCapBelowAnIdleWorkerIsASetupFailureButAHungryModuleIsKilled() {
+    try (Bridge tiny = capped().memoryCap("2m").build()) {
+      assertThatThrownBy(() -> run(tiny, "spike", 0))
+          .isInstanceOf(SetupException.class)
+          .hasMessageContaining("2 MiB is below what an idle worker needs");
+    }
+    Udf udf =
+        PythonModule.source("table = b't' * (100 << 20)\ndef f(x: int) -> int: return x").udf("f");
+    try (Bridge small = capped().memoryCap("96m").build()) {
+      assertThatThrownBy(() -> small.warmUp(udf))
+          .isInstanceOf(MemoryKillException.class)
+          .hasMessageContaining("while it loaded its code");
+    }
+  }
+
+  @Test
+  void badSettingsAreRefusedAtStart(@TempDir Path noCgroup) {
+    assertThatThrownBy(() -> capped().memoryCap("lots")).hasMessageContaining("is no size");
+    assertThatThrownBy(() -> Bridge.builder().capKind(CapKind.ADDRESS_SPACE).build())
+        .hasMessageContaining("no size");
+    assertThatThrownBy(() -> capped().capKind(CapKind.CGROUP).cgroup(noCgroup).build())
+        .isInstanceOf(SetupException.class)
+        .hasMessageContaining("Delegate=yes");
+    assertThat(noCgroup).isEmptyDirectory();
+    assertThatThrownBy(() -> capped().sparkExecutor(Map.of("spark.executor.memroy", "1g")))
+        .hasMessageContaining("spark.executor.memoryOverhead");
+    assertThatThrownBy(() -> capped().sparkExecutor(Map.of("cores", "many")))
+        .hasMessageContaining("spark.executor.cores cannot be 'many'");
+  }
+
+  @Test
+  void anExecutorLeavesPythonItsOverhead() {
+    assertThat(SparkExecutor.of(Map.of()).budget().bytes()).isEqualTo(384 * MIB);
+    assertThat(SparkExecutor.of(Map.of("memory", "8g")).budget().bytes()).isEqualTo(819 * MIB);
+    SparkExecutor executor =
+        SparkExecutor.of(
+            Map.of("memoryOverhead", "512", "pyspark.memory", "2g", "executor.cores", "4"));
+    assertThat(executor.budget().bytes()).isEqualTo(2560 * MIB);
+    assertThat(executor.addressSpace()).isEqualTo(512 * MIB);
+    assertThat(executor.workers()).isEqualTo(4);
+  }
+}

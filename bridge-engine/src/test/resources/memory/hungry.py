@@ -1,0 +1,65 @@
+"""Functions that take memory in the ways that real ones do. Sizes are MiB."""
+
+import mmap
+import os
+import subprocess
+import sys
+import tempfile
+import time
+
+kept = []
+
+
+def spike(size: int) -> int:
+    return len(b"s" * (size << 20)) >> 20
+
+
+def spike_and_raise(size: int) -> int:
+    raise ValueError(spike(size))
+
+
+def hold(size: int) -> int:
+    held = b"h" * (size << 20)
+    time.sleep(0.3)
+    return len(held) >> 20
+
+
+def leak(size: int) -> int:
+    kept.append(b"l" * (size << 20))
+    time.sleep(0.002)
+    return os.getpid()
+
+
+def in_child(size: int) -> int:
+    code = f"import time; held = b'c' * ({size} << 20); time.sleep(0.3)"
+    return subprocess.call([sys.executable, "-S", "-c", code])
+
+
+def share_with_forks(size: int) -> int:
+    held = b"f" * (size << 20)
+    forks = []
+    for number in range(3):
+        forks.append(os.fork())
+        if forks[-1] == 0:
+            spike(number + 1)
+            time.sleep(0.1)
+            os._exit(0)
+    for _ in range(30):
+        subprocess.call(["true"])
+    return sum(os.waitpid(pid, 0)[1] for pid in forks) + (len(held) >> 20)
+
+
+def reserve(size: int) -> int:
+    return len(bytes(size << 20)) >> 20
+
+
+def read_mapped(size: int) -> int:
+    with tempfile.TemporaryFile(dir=os.path.dirname(__file__)) as file:
+        file.truncate(size << 20)
+        with mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as pages:
+            return size + sum(pages[at] for at in range(0, len(pages), 512))
+
+
+def by_group(frame):
+    spike(int(frame["size"].max()))
+    return frame
