@@ -31,7 +31,7 @@ import org.junit.jupiter.api.io.TempDir;
 class MemoryCapTest {
   private static final int CAP = 48;
 
-  private final Bridge bridge = capped().build();
+  private final Bridge bridge = capped().maxWorkerGrowth(MIB).build();
 
   private static BridgeBuilder capped() {
     return Bridge.builder().workers(1).memoryCap(CAP + "m").maxRecordsPerBatch(1);
@@ -48,9 +48,18 @@ class MemoryCapTest {
     return stats.get(0).peakWorkerBytes();
   }
 
+  /** Of a new worker: the shared one may have kept a little from other tests. */
+  private static long idleBytes() {
+    List<JobStats> stats = new ArrayList<>();
+    try (Bridge fresh = capped().build()) {
+      job(fresh, "spike", 0).onFinish(stats::add).count();
+    }
+    return stats.get(0).peakWorkerBytes();
+  }
+
   @Test
   void aSpikeJustOverTheCapDiesOnEveryRun() {
-    int over = CAP - (int) (peakOf("spike", 0) / MIB) + 2;
+    int over = CAP - (int) (idleBytes() / MIB) + 2;
     for (int run = 0; run < 20; run++) {
       assertThat(killOf(job(bridge, "spike", over)).report().measuredBytes())
           .isGreaterThan(CAP * MIB);
@@ -59,7 +68,7 @@ class MemoryCapTest {
 
   @Test
   void aSpikeATenthUnderTheCapDiesOnNoRun() {
-    int under = (int) ((CAP * MIB * 9 / 10 - peakOf("spike", 0)) / MIB);
+    int under = (int) ((CAP * MIB * 9 / 10 - idleBytes()) / MIB);
     for (int run = 0; run < 20; run++) {
       assertThat(peakOf("spike", under)).isBetween(CAP * MIB * 8 / 10, CAP * MIB);
     }
@@ -104,7 +113,7 @@ class MemoryCapTest {
   @Test
   void childrenCount() {
     assertThat(killOf(job(bridge, "in_child", CAP))).hasMessageContaining("48 MiB");
-    assertThat(peakOf("in_child", 20) - peakOf("spike", 0)).isGreaterThan(19 * MIB);
+    assertThat(peakOf("in_child", 20) - idleBytes()).isGreaterThan(19 * MIB);
   }
 
   @Test
@@ -123,9 +132,11 @@ class MemoryCapTest {
 
   @Test
   void onlyAWorkerThatHasGrownIsRetired() {
-    List<Long> first = run(bridge, "leak", 0);
-    assertThat(run(bridge, "leak", 24)).isEqualTo(first);
-    assertThat(run(bridge, "leak", 24)).isNotEqualTo(first);
+    try (Bridge plain = capped().build()) {
+      List<Long> first = run(plain, "leak", 2);
+      assertThat(run(plain, "leak", 24)).isEqualTo(first);
+      assertThat(run(plain, "leak", 24)).isNotEqualTo(first);
+    }
   }
 
   @Test
