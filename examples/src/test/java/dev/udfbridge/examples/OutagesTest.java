@@ -65,7 +65,7 @@ class OutagesTest {
   }
 
   private static Udf udf(String file, String name) {
-    return PythonModule.file(Path.of("examples/outages", file)).udf(name);
+    return PythonModule.file(Path.of("outages", file)).udf(name);
   }
 
   private static UnaryOperator<Pipeline> column(Udf udf) {
