@@ -63,7 +63,12 @@ final class Pool {
     }
   }
 
-  private static synchronized void closeUnused() {
+  private static synchronized void giveBack(Pool pool) {
+    pool.loans--;
+    closeUnused();
+  }
+
+  private static void closeUnused() {
     close(OPEN.values().stream().filter(pool -> pool.loans == 0 && !pool.latest).toList());
   }
 
@@ -95,10 +100,7 @@ final class Pool {
 
     @Override
     public void close() {
-      synchronized (Pool.class) {
-        loans--;
-        closeUnused();
-      }
+      giveBack(Pool.this);
     }
   }
 }
