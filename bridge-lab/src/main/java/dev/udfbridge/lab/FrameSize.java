@@ -6,15 +6,16 @@ import dev.udfbridge.types.DataType.Simple;
 import java.util.List;
 
 /**
- * What the Python objects in a pandas frame take, beyond the Arrow data that they are made from.
+ * What a pandas frame takes beyond one copy of its Arrow data: mostly Python objects.
  */
 final class FrameSize {
-  // CPython's sizes as its allocator rounds them, each with the frame's pointer to the object.
+  // Measured on workers: an object, what making it leaves behind, and the frame's pointer to it.
   private static final int POINTER = 8;
   private static final int SCALAR = 32 + POINTER;
+  private static final int DAY = 64 + POINTER;
   private static final int STRING = 56 + POINTER;
   private static final int DECIMAL = 112 + POINTER;
-  private static final int NUMPY_ARRAY = 128 + POINTER;
+  private static final int NUMPY_ARRAY = 176 + POINTER;
   private static final int DICT = 192 + POINTER;
   private static final int DICT_ENTRY = 24;
 
@@ -28,7 +29,8 @@ final class FrameSize {
   /** The bytes for a range of a column's rows. */
   long of(DataType type, Column column, int start, int end) {
     if (type == Simple.STRING && arrowStrings) {
-      return (long) Long.BYTES * (end - start); // Its offsets are widened.
+      // The frame widens the offsets but shares the text, so it takes less than a copy would.
+ return (long) Long.BYTES * (end - start) - textBytes(column, start, end);
     }
     return isNative(type) ? 0 : objects(type, column, start, end);
   }
@@ -47,14 +49,20 @@ final class FrameSize {
     } else if (type instanceof DataType.Struct struct) {
       return count * DICT + members(struct.members(), column, start, end);
     } else if (type == Simple.STRING || type == Simple.BINARY) {
-      long bytes = count * STRING;
-      for (int row = start; row < end; row++) {
-        bytes += column.isNull(row) ? -STRING + POINTER : column.length(row);
-      }
-      return bytes;
+      return count * STRING + textBytes(column, start, end);
+    } else if (type == Simple.DATE || type == Simple.TIME) {
+      return count * DAY;
     }
 
     return count * (type instanceof DataType.Decimal ? DECIMAL : SCALAR);
+  }
+
+  private static long textBytes(Column column, int start, int end) {
+    long bytes = 0;
+    for (int row = start; row < end; row++) {
+      bytes += column.isNull(row) ? 0 : column.length(row);
+    }
+    return bytes;
   }
 
   private static long inside(DataType element, Column list, int start, int end) {

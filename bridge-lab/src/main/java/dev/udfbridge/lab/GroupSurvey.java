@@ -35,6 +35,9 @@ public final class GroupSurvey {
   /** The pieces that arrive, the whole that they are joined into, and the frame made of that. */
   static final int COPIES = 3;
 
+  /** What a worker gains with its first batch, however small: modules, buffers and allocators. */
+  static final long FIRST_BATCH_BYTES = 12 << 20;
+
   private static final Udf ARROW_STRINGS =
       PythonModule.source(
               """
@@ -153,7 +156,7 @@ public final class GroupSurvey {
         weight = weight.plus(input.side.weight());
       }
       long data = (weight.arrowBits() + 7) / 8;
-      long worker = idle + COPIES * data + weight.objectBytes();
+      long worker = idle + FIRST_BATCH_BYTES + COPIES * data + weight.objectBytes();
       if (largest.size() < top || worker > largest.element().workerBytes()) {
         largest.add(new Group(key(inputs, bridge), rows, data, worker));
       }
