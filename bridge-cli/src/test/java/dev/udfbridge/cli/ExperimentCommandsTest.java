@@ -114,14 +114,25 @@ class ExperimentCommandsTest {
   @Test
   void compareTakesSqlAnotherModeASerializerOrAWorker() {
     String vectorised = "--against=" + path("f.py:shouts");
-    assertThat(execute("compare", "shout", vectorised, "--returns=string", "--serializer=pickle"))
-        .isZero();
+    assertThat(execute("compare", "shout", vectorised, "--serializer=pickle")).isZero();
     assertThat(execute("compare", "shout", "--against-sql=upper(name)", "--as=name")).isZero();
     assertThat(
             execute("compare", "shout", "--against-serializer=pickle", "--against-worker=pyspark"))
         .isZero();
     assertThat(execute("compare", "shout")).isEqualTo(2);
     assertThat(execute("compare", "shout", "--against-sql=no_such(name)")).isEqualTo(2);
+  }
+
+  @Test
+  void compareTakesSqlForAggregatesAndWindows() {
+    String sum = "coalesce(sum(amount)%s, 0)";
+    String window = sum.formatted(" OVER (PARTITION BY name)");
+    assertThat(execute("compare", "total", "--group-by=name", "--against-sql", sum.formatted("")))
+        .isZero();
+    assertThat(
+            execute(
+                "compare", "total", "--group-by=name", "--mode=window", "--against-sql", window))
+        .isZero();
   }
 
   @Test

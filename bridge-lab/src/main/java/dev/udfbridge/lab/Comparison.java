@@ -2,8 +2,9 @@ package dev.udfbridge.lab;
 
 import dev.udfbridge.Bridge;
 import dev.udfbridge.Mode;
+import dev.udfbridge.Signature;
 import dev.udfbridge.core.vector.BatchSource;
-import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Compares two results as Spark's {@code exceptAll} does, in both directions. Order does not count
@@ -15,23 +16,23 @@ public final class Comparison {
 
   private final Workload left;
   private final Workload right;
-  private final Function<Inputs, BatchSource> rightRows;
+  private final @Nullable String sql;
   private String leftLabel;
   private String rightLabel;
   private int digits;
   private int examples = 20;
 
-  private Comparison(Workload left, Workload right, Function<Inputs, BatchSource> rightRows) {
+  private Comparison(Workload left, Workload right, @Nullable String sql) {
     this.left = left;
     this.right = right;
-    this.rightRows = rightRows;
+    this.sql = sql;
     this.leftLabel = left.udf.name();
     this.rightLabel = right.udf.name();
   }
 
   /** Two jobs, such as {@code job} and {@code job.function(other)} or {@code job.worker(kind)}. */
   public static Comparison of(Workload left, Workload right) {
-    return new Comparison(left, right, inputs -> result(right, inputs));
+    return new Comparison(left, right, null);
   }
 
   /**
@@ -39,9 +40,8 @@ public final class Comparison {
    * {@code input} and {@code second}. The SQL's result is held in memory.
    */
   public static Comparison withSql(Workload left, String sql) {
-    Function<Inputs, BatchSource> rows =
-        inputs -> BuiltIn.run(BuiltIn.of(sql, left, inputs).whole(), inputs.sources, inputs.bridge);
-    return new Comparison(left, left, rows).labels(left.udf.name(), "SQL");
+
+    return new Comparison(left, left, sql).labels(left.udf.name(), "SQL");
   }
 
   /** What the report calls the two sides. Default: the functions' names. */
@@ -70,7 +70,7 @@ public final class Comparison {
         Bridge second = right.builder().allocator(first.allocator()).build();
         Inputs leftInputs = new Inputs(left, first);
         Inputs rightInputs = new Inputs(right, second);
-        BatchSource theirs = rightRows.apply(rightInputs);
+        BatchSource theirs = rightRows(rightInputs, first.signatureOf(left.udf));
         BatchSource ours = result(left, leftInputs)) {
       var grouping = left.grouping(first.allocator());
       return new RowDiff(grouping, first.allocator(), new Canonical(digits), examples)
@@ -78,9 +78,14 @@ public final class Comparison {
     }
   }
 
+  private BatchSource rightRows(Inputs inputs, Signature original) {
+    return sql == null
+        ? result(right.inPlaceOf(original, inputs.bridge), inputs)
+        : BuiltIn.run(BuiltIn.of(sql, left, inputs).whole(), inputs.sources, inputs.bridge);
+  }
+
   private static BatchSource result(Workload workload, Inputs inputs) {
     Mode mode = inputs.bridge.modeOf(workload.udf);
-    return Inputs.open(
-        inputs.job(workload.suiting(mode).named(mode, inputs.columns())), inputs.bridge);
+    return Inputs.open(inputs.job(workload.named(mode, inputs.columns())), inputs.bridge);
   }
 }

@@ -1,8 +1,10 @@
 package dev.udfbridge.lab;
 
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
@@ -73,7 +75,8 @@ public record ComparisonReport(boolean same, Side left, Side right) implements R
     return List.of(side.label, Figures.count(side.rows), Figures.count(side.rowsOnlyHere));
   }
 
-  private static Page.Grid examples(Side side) {
+  private Page.Grid examples(Side side) {
+    List<Integer> order = columnOrder(side);
     long shown = side.examples.stream().mapToLong(Surplus::times).sum();
     String part =
         shown == side.rowsOnlyHere
@@ -81,12 +84,29 @@ public record ComparisonReport(boolean same, Side left, Side right) implements R
             : " (" + shown + " of " + Figures.count(side.rowsOnlyHere) + ")";
     return new Page.Grid(
         "Only in " + side.label + part,
-        cells("Times", side.columns),
-        side.examples.stream().map(row -> cells(Figures.count(row.times), row.values)).toList(),
+        cells("Times", side.columns, order),
+        side.examples.stream()
+            .map(row -> cells(Figures.count(row.times), row.values, order))
+            .toList(),
         List.of(0));
   }
 
-  private static List<String> cells(String first, List<String> rest) {
-    return Stream.concat(Stream.of(first), rest.stream().map(Values::shortened)).toList();
+  /** The columns that differ come first, where a wide table cannot hide them. */
+  private List<Integer> columnOrder(Side side) {
+    return IntStream.range(0, side.columns.size())
+        .boxed()
+        .sorted(Comparator.comparing(column -> shown(left, column).equals(shown(right, column))))
+        .toList();
+  }
+
+  private static List<String> shown(Side side, int column) {
+    return column < side.columns.size()
+        ? side.examples.stream().map(row -> row.values.get(column)).toList()
+        : List.of();
+  }
+
+  private static List<String> cells(String first, List<String> rest, List<Integer> order) {
+    return Stream.concat(Stream.of(first), order.stream().map(rest::get).map(Values::shortened))
+        .toList();
   }
 }

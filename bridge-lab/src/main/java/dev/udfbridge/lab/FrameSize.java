@@ -5,9 +5,7 @@ import dev.udfbridge.types.DataType;
 import dev.udfbridge.types.DataType.Simple;
 import java.util.List;
 
-/**
- * What a pandas frame takes beyond one copy of its Arrow data: mostly Python objects.
- */
+/** What a pandas frame takes beyond one copy of its Arrow data: mostly Python objects. */
 final class FrameSize {
   // Measured on workers: an object, what making it leaves behind, and the frame's pointer to it.
   private static final int POINTER = 8;
@@ -30,7 +28,7 @@ final class FrameSize {
   long of(DataType type, Column column, int start, int end) {
     if (type == Simple.STRING && arrowStrings) {
       // The frame widens the offsets but shares the text, so it takes less than a copy would.
- return (long) Long.BYTES * (end - start) - textBytes(column, start, end);
+      return (long) Long.BYTES * (end - start) - textBytes(column, start, end);
     }
     return isNative(type) ? 0 : objects(type, column, start, end);
   }

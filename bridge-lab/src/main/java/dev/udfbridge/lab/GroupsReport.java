@@ -93,6 +93,9 @@ public record GroupsReport(
     return ("The function was not called. Each estimate is an idle worker (%s, measured), %s to start work, %d times the group's data"
             + " (as it arrives, joined into one piece, and as a frame), and a Python object for each value that pandas holds as one."
             + " What the function allocates or returns comes on top. A function that takes an iterator needs less.")
-        .formatted(Figures.bytes(idleWorkerBytes), Figures.bytes(GroupSurvey.FIRST_BATCH_BYTES), GroupSurvey.COPIES);
+        .formatted(
+            Figures.bytes(idleWorkerBytes),
+            Figures.bytes(GroupSurvey.FIRST_BATCH_BYTES),
+            GroupSurvey.COPIES);
   }
 }

@@ -47,6 +47,10 @@ final class HtmlPage {
             "<h2>%s</h2>\n<div class=\"chart\" data-kind=\"%s\" data-figures=\"%s\"></div>\n"
                 .formatted(
                     text(chart.title()), chart.kind(), escape(Json.tree(chart.data()).toString())));
+      } else if (block instanceof Page.Excerpt excerpt) {
+        body.append(
+            "<h2>%s</h2>\n<pre>%s</pre>\n"
+                .formatted(text(excerpt.title()), escape(TextPage.visibleLines(excerpt.text()))));
       } else if (block instanceof Page.Note note) {
         body.append("<p>").append(text(note.text())).append("</p>\n");
       }

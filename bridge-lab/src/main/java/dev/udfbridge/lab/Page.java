@@ -16,5 +16,8 @@ record Page(String title, String lead, List<Block> blocks) {
   /** Shown in a terminal only. */
   record Drawing(List<String> lines) implements Block {}
 
+  /** Text whose lines stay as they are, such as a traceback. */
+  record Excerpt(String title, String text) implements Block {}
+
   record Note(String text) implements Block {}
 }

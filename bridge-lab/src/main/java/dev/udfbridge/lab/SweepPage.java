@@ -71,9 +71,8 @@ final class SweepPage {
   }
 
   private static Page.Block failure(Run run) {
-    return new Page.Note(
-        "The first run with status %d: %s"
-            .formatted(run.status(), String.valueOf(run.error()).replaceAll("\\s+", " ")));
+    return new Page.Excerpt(
+        "The first run with status " + run.status(), String.valueOf(run.error()));
   }
 
   private Page.Block throughput() {
@@ -130,10 +129,14 @@ final class SweepPage {
 
   /** A killed run ends at its peak, which may have come and gone between two samples. */
   private static List<Point> untilItsEnd(Run run) {
-    List<Point> points = new ArrayList<>(run.memory());
-    if (run.killed() && !points.isEmpty()) {
-      points.add(new Point(points.get(points.size() - 1).seconds(), run.peakWorkerBytes()));
+    if (!run.killed() || run.memory().isEmpty()) {
+      return run.memory();
     }
+    List<Point> points =
+        new ArrayList<>(
+            run.memory().stream().takeWhile(point -> point.bytes() <= run.cap()).toList());
+    Point last = run.memory().get(Math.min(points.size(), run.memory().size() - 1));
+    points.add(new Point(last.seconds(), run.peakWorkerBytes()));
     return points;
   }
 

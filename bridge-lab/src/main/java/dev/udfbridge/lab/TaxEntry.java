@@ -48,6 +48,9 @@ final class TaxEntry {
             .get((timings.size() - 1) / 2);
     Map<String, Double> bill = new LinkedHashMap<>();
     ITEMISED.forEach(phase -> bill.put(name(phase), perRow(typical, phase, workers)));
+    // Java cannot tell the stock worker's work from waiting.
+    bill.put(
+        name(Phase.WAITING), way == Way.STOCK_WORKER ? 0 : perRow(typical, Phase.WAITING, workers));
     double itemised = bill.values().stream().mapToDouble(Double::doubleValue).sum();
     bill.put("other", Math.max(0, wall.median() - itemised));
     return new Line(

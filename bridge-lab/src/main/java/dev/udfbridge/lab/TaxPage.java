@@ -26,6 +26,7 @@ final class TaxPage {
           new Phase("function", "Function", "█"),
           new Phase("python_encode", "Python encodes", "P"),
           new Phase("java_decode", "Java decodes", "j"),
+          new Phase("waiting", "Waiting", "w"),
           new Phase("other", "Not itemised", "·"));
 
   private final TaxReport report;
@@ -79,7 +80,7 @@ final class TaxPage {
                     Figures.count(report.repeats(), "run"),
                     Figures.count(report.workers(), "worker")));
     text.append(
-        " The function alone is timed inside the worker, on values that are Python's already.");
+        " The function alone is timed inside the worker, on values that are Python's already; only other code, such as a twin, can beat it.");
     find(Way.ROUND_TRIP)
         .ifPresent(
             trip ->
@@ -88,7 +89,10 @@ final class TaxPage {
                         + Figures.count(trip.rows(), "row")
                         + "."));
     find(Way.STOCK_WORKER)
-        .ifPresent(stock -> text.append(" Spark's worker does not itemise its time."));
+        .ifPresent(
+            stock ->
+                text.append(
+                    " Spark's worker does not itemise its time, and works while Java does."));
     find(Way.SQL).ifPresent(sql -> text.append(" DuckDB runs the SQL, and may use every core."));
     return text.toString();
   }

@@ -26,6 +26,9 @@ final class TaxRace {
   private static final long WARM_UP_NANOS = 300_000_000;
   private static final int MOST_WARM_UPS = 5;
 
+  /** Spark pickles so many rows at a time, unless told otherwise. */
+  private static final int SPARK_PICKLED_ROWS = 100;
+
   private final Tax options;
   private final Bench bench;
   private final Bridge ours;
@@ -80,7 +83,9 @@ final class TaxRace {
       // A function with no hints or decorator looks like a row function, which no twin is.
       Udf vectorised = bridge.modeOf(twin) == Mode.ROW ? twin.mode(Mode.SCALAR) : twin;
       Workload other =
-          named(bench.workload.function(vectorised).serializer(Serializer.ARROW), bridge);
+          named(
+              bench.workload.function(vectorised).inPlaceOf(ours.signatureOf(job.udf), bridge),
+              bridge);
       enter(Way.TWIN, "Vectorised: " + twin.name(), Contender.python(other, bridge));
     }
     if (options.sql != null) {
@@ -89,23 +94,34 @@ final class TaxRace {
   }
 
   private Contender stockWorker() {
-    return Contender.python(plainest(), bench.build(builder().worker(WorkerKind.PYSPARK)));
+    BridgeBuilder stock = builder().worker(WorkerKind.PYSPARK);
+    return Contender.python(
+        plainest(),
+        bench.build(hasPickle() ? stock.maxRecordsPerBatch(SPARK_PICKLED_ROWS) : stock));
   }
 
   private void enterRoundTrip() {
     String label = "One row per round trip";
     if (!hasPickle() && mode != Mode.SCALAR) {
       lines.add(
-          Line.skipped(Way.ROUND_TRIP, label, "A " + mode + " function needs its batches whole."));
+          Line.unmeasured(
+              Way.ROUND_TRIP,
+              label,
+              "skipped",
+              "In " + mode + " mode a function does not answer row by row."));
       return;
     }
     options.progress.accept("Checking: " + label);
     Table sample = sample();
     Workload sampled = plainest().reading(bridge -> bridge.from(sample));
-    Bridge lockstep = bench.build(builder().workers(1).batchesInFlight(1).maxRecordsPerBatch(1));
+    Bridge lockstep = bench.build(oneRowInFlight(builder()));
     Contender contender = Contender.python(sampled, lockstep);
     Agreement agreement = check(bench.hold(Bench.job(sampled, ours)), contender);
     entries.add(new TaxEntry(Way.ROUND_TRIP, label, sample.rows(), contender, agreement));
+  }
+
+  static BridgeBuilder oneRowInFlight(BridgeBuilder builder) {
+    return builder.workers(1).batchesInFlight(1).maxRecordsPerBatch(1);
   }
 
   private Table sample() {
@@ -126,7 +142,8 @@ final class TaxRace {
     } catch (CancelledException e) {
       throw e;
     } catch (BridgeException e) {
-      lines.add(Line.skipped(way, label, String.valueOf(e.getMessage())));
+      String result = e instanceof SetupException ? "skipped" : "failed";
+      lines.add(Line.unmeasured(way, label, result, String.valueOf(e.getMessage())));
     }
   }
 

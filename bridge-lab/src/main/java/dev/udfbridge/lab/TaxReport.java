@@ -17,12 +17,12 @@ public record TaxReport(
    * One way.
    *
    * @param result {@code equal}, {@code close} (floats agree to ten digits), {@code differs},
-   *     {@code skipped}, or {@code floor} for the function alone
-   * @param detail how it differs, or why it was skipped
+   *     {@code skipped}, {@code failed}, or {@code floor} for the function alone
+   * @param detail how it differs, or why it was not measured
    * @param rows the input rows that it was measured on
    * @param crossings the batches of one run
    * @param bytes what one run sent and received
-   * @param nanosPerRow the wall time; null if it was skipped
+   * @param nanosPerRow the wall time; null if it was not measured
    * @param bill nanoseconds for each row, by phase. {@code other} is the rest of the wall time
    */
   public record Line(
@@ -36,8 +36,8 @@ public record TaxReport(
       @Nullable Spread nanosPerRow,
       Map<String, Double> bill) {
 
-    static Line skipped(Way way, String label, String reason) {
-      return new Line(way, label, "skipped", reason, 0, 0, 0, null, Map.of());
+    static Line unmeasured(Way way, String label, String result, String reason) {
+      return new Line(way, label, result, reason, 0, 0, 0, null, Map.of());
     }
 
     double median() {

@@ -25,6 +25,8 @@ final class TextPage {
         parts.add(table(grid));
       } else if (block instanceof Page.Drawing drawing) {
         parts.add(lines(drawing.lines().stream().map(TextPage::visible).toList()));
+      } else if (block instanceof Page.Excerpt excerpt) {
+        parts.add(wrap(excerpt.title()) + visibleLines(excerpt.text()).indent(2));
       } else if (block instanceof Page.Note note) {
         parts.add(wrap(note.text()));
       }
@@ -67,6 +69,10 @@ final class TextPage {
   /** The text, with what would not show spelled as escapes. */
   static String visible(String text) {
     return UNSEEN.matcher(text).replaceAll(m -> Matcher.quoteReplacement(escape(m.group())));
+  }
+
+  static String visibleLines(String text) {
+    return lines(text.lines().map(TextPage::visible).toList());
   }
 
   private static String escape(String character) {

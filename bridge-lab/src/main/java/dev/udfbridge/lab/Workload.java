@@ -5,6 +5,7 @@ import dev.udfbridge.BridgeBuilder;
 import dev.udfbridge.Mode;
 import dev.udfbridge.Pipeline;
 import dev.udfbridge.Serializer;
+import dev.udfbridge.Signature;
 import dev.udfbridge.Step;
 import dev.udfbridge.Udf;
 import dev.udfbridge.WorkerKind;
@@ -139,13 +140,15 @@ public final class Workload {
     return as(name);
   }
 
-  /** This job as {@code mode} allows: a serializer chosen for row functions suits no other. */
-  Workload suiting(Mode mode) {
-    return takesSerializer(mode) ? this : serializer(Serializer.ARROW);
-  }
-
-  static boolean takesSerializer(Mode mode) {
-    return mode == Mode.ROW || mode == Mode.TABLE;
+  /**
+   * This job as a stand-in for one with that signature. It returns the same type unless it declares
+   * its own, and is pickled only if its mode allows.
+   */
+  Workload inPlaceOf(Signature original, Bridge bridge) {
+    Signature own = bridge.signatureOf(udf);
+    Udf typed = own.returns().or(original::returns).map(udf::returns).orElse(udf);
+    boolean byRow = own.mode() == Mode.ROW || own.mode() == Mode.TABLE;
+    return function(byRow ? typed : typed.serializer(Serializer.ARROW));
   }
 
   private Workload changed(Consumer<Workload> change) {

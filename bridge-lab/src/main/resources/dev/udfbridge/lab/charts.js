@@ -14,6 +14,7 @@ const PHASE_COLOURS = {
   function: "#009e73",
   python_encode: "#d55e00",
   java_decode: "#56b4e9",
+  waiting: "#7b6fb0",
   other: "#b4bcc8",
 };
 
@@ -51,7 +52,7 @@ function names(labels) {
   return { type: "category", data: labels, inverse: true, axisTick: { show: false }, axisLabel };
 }
 
-const legend = (data) => ({ data, type: "scroll", top: 0, textStyle: { fontSize: FONT - 1 } });
+const legend = (data) => ({ data, type: "scroll", top: 0, itemWidth: 18, textStyle: { fontSize: FONT - 1 } });
 const tooltip = (formatter) => ({ renderMode: "richText", formatter });
 const label = (position, formatter) => ({ show: true, position, formatter, fontSize: FONT, color: INK });
 
@@ -231,7 +232,7 @@ for (const element of document.querySelectorAll(".chart")) {
     color: COLOURS,
     textStyle: { fontFamily: getComputedStyle(element).fontFamily },
     tooltip: { renderMode: "richText" },
-    grid: { left: 30, right: 40, top: 75, bottom: 35, containLabel: !grid.left, ...grid },
+    grid: { left: 30, right: 40, top: 75, bottom: 45, containLabel: !grid.left, ...grid },
     ...option,
   });
   addEventListener("resize", () => chart.resize());

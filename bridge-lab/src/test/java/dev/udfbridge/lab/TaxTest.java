@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.within;
 import dev.udfbridge.Bridge;
 import dev.udfbridge.PythonEnvironment;
 import dev.udfbridge.PythonModule;
+import dev.udfbridge.Serializer;
 import dev.udfbridge.lab.TaxReport.Line;
 import java.nio.file.Path;
 import java.util.List;
@@ -44,7 +45,7 @@ class TaxTest {
     try (RootAllocator memory = new RootAllocator()) {
       report =
           Tax.of(job("tenth").bridges(() -> Bridge.builder().allocator(memory)))
-              .twin(CODE.udf("tenths").returns("double"))
+              .twin(CODE.udf("tenths"))
               .sql("amount / 10 -- as Python does")
               .sampleRows(40)
               .repeats(3)
@@ -68,6 +69,19 @@ class TaxTest {
     assertThat(report.resultsEqual()).isTrue();
     assertThat(report.text()).contains("Function", "× floor", "first 40 rows");
     assertThat(report.json()).contains("\"nanos_per_row\"", "\"python_decode\"");
+  }
+
+  @Test
+  void aRoundTripSendsNoRowBeforeTheLastIsAnswered() {
+    StringBuffer traffic = new StringBuffer();
+    try (Bridge bridge = TaxRace.oneRowInFlight(Bridge.builder()).build()) {
+      Bench.job(job("tenth").serializer(Serializer.PICKLE), bridge)
+          .onWire((worker, toWorker, bytes) -> traffic.append(toWorker ? '>' : '<'))
+          .count();
+    }
+
+    // The task's opening message need not be answered before the first row is sent.
+    assertThat(traffic.toString().replaceAll("<+", "<")).matches(">{0,2}(><){300,302}");
   }
 
   @Test
