@@ -89,7 +89,7 @@ class Outcomes:
         try:
             if self._packed:
                 struct.pack(f"={len(values)}{self._packed}", *values)
-            elif self._plain is str and not (text := "".join(filter(None, values))).isascii():
+            elif self._plain is str and not (text := _joined(values)).isascii():
                 text.encode()
         except (struct.error, UnicodeEncodeError):
             return False
@@ -101,6 +101,13 @@ class Outcomes:
                 self._convert(value)
             except _values.Misfit as misfit:
                 failures[row] = misfit
+
+
+def _joined(texts: list[Any]) -> str:
+    try:
+        return "".join(texts)
+    except TypeError:
+        return "".join(filter(None, texts))
 
 
 def _by_row(arguments: list[Any], rows: int) -> Iterable[Any]:
