@@ -21,6 +21,9 @@ final class Invoker {
   /** Below this, a part of a list is not worth a worker of its own. */
   private static final int SMALLEST_PART = 8;
 
+  /** In batches. Larger parts keep a worker busier, but single calls wait behind them. */
+  private static final int LARGEST_PART = 5;
+
   private final Bridge bridge;
   private final Udf udf;
   private final Shape shape;
@@ -157,9 +160,9 @@ final class Invoker {
   /** A row function's list is spread over the workers; the others are faster on whole batches. */
   private List<Request> cut(Object[] inputs, CallPlan plan, boolean repeats) {
     int size = plan.task().limit().rows();
-    if (plan.function().mode() == Mode.ROW) {
+    if (plan.guarded()) {
       int share = (inputs.length - 1) / bridge.settings.pool().workers() + 1;
-      size = Math.min(size, Math.max(share, SMALLEST_PART));
+      size = (int) Math.min((long) LARGEST_PART * size, Math.max(share, SMALLEST_PART));
     }
     List<Request> parts = new ArrayList<>();
     for (int first = 0, end; first < inputs.length; first = end) {

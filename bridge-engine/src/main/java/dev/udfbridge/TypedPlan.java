@@ -9,7 +9,9 @@ import dev.udfbridge.core.vector.Batch;
 import dev.udfbridge.engine.run.OpenTask;
 import dev.udfbridge.engine.run.OpenTask.Patience;
 import dev.udfbridge.error.BridgeException;
+import dev.udfbridge.error.CancelledException;
 import dev.udfbridge.error.FunctionException;
+import dev.udfbridge.error.SetupException;
 import dev.udfbridge.error.Site;
 import dev.udfbridge.error.ValueException;
 import dev.udfbridge.types.DataType;
@@ -25,6 +27,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A function fitted to its Java types: turns inputs into results through a task. Thread-safe. */
 final class TypedPlan {
+  /** Slices of a list that are with the worker at once. Together they make one batch. */
+  private static final int IN_FLIGHT = 2;
+
   final CallPlan plan;
 
   private final BufferAllocator allocator;
@@ -69,12 +74,67 @@ final class TypedPlan {
    */
   Object[] run(Object[] inputs, long first, OpenTask task, Patience patience, boolean repeats) {
     Results results = new Results(inputs.length, first);
-    try {
-      send(inputs, first, new Attempt(plan, task, patience, repeats, allocator), results);
-    } catch (BridgeException fatal) {
-      Arrays.fill(results.values, results.done, inputs.length, fatal);
+    Attempt attempt = new Attempt(plan, task, patience, repeats, allocator);
+    int step = plan.guarded() ? Math.max(1, plan.task().limit().rows() / IN_FLIGHT) : inputs.length;
+    while (results.done < inputs.length) {
+      try {
+        if (inputs.length - results.done > step) {
+          overlap(inputs, step, attempt, results);
+        }
+        if (results.done < inputs.length) {
+          Object[] some = slice(inputs, results.done, step);
+          results.sent = results.done + some.length;
+          send(some, first + results.done, attempt, results);
+        }
+      } catch (BridgeException fatal) {
+        boolean local = !(fatal instanceof CancelledException || fatal instanceof SetupException);
+        int end = local && results.sent > results.done ? results.sent : inputs.length;
+        results.failed(first + results.done, end - results.done, fatal);
+      }
     }
     return results.values;
+  }
+
+  /**
+   * Keeps the worker busy while we convert values, until the end or a slice that needs more care.
+   * Only for a guarded plan, where no row's error can take the next slice with it.
+   */
+  private void overlap(Object[] inputs, int step, Attempt attempt, Results results) {
+    results.sent = results.done;
+    attempt.task().open(attempt.patience());
+    boolean plain = true;
+    do {
+      while (plain
+          && results.sent < inputs.length
+          && results.sent - results.done < IN_FLIGHT * step) {
+        Object[] some = slice(inputs, results.sent, step);
+        plain = sendAhead(some, results.offset + results.sent, attempt.task());
+        results.sent += plain ? some.length : 0;
+      }
+      if (results.done < results.sent) {
+        try (Batch answers = attempt.task().receive(attempt.patience())) {
+          results.answered(results.offset + results.done, answers);
+        }
+      }
+    } while (results.done < results.sent || (plain && results.sent < inputs.length));
+  }
+
+  private boolean sendAhead(Object[] inputs, long first, OpenTask task) {
+    try (Batch arguments = writer.write(new Rows(inputs), allocator)) {
+      boolean fits = arguments.bytes() <= plan.task().limit().bytes();
+      if (fits) {
+        task.send(arguments, first);
+      }
+      return fits;
+    } catch (BridgeException | OpenTask.Unsent leftForSend) {
+      return false;
+    }
+  }
+
+  private static Object[] slice(Object[] inputs, int from, int most) {
+    return most >= inputs.length && from == 0
+        ? inputs
+        : Arrays.copyOfRange(inputs, from, from + Math.min(most, inputs.length - from));
   }
 
   private void send(Object[] inputs, long first, Attempt attempt, Results results) {
@@ -136,6 +196,7 @@ final class TypedPlan {
   private final class Results implements Attempt.Sink {
     private final Object[] values;
     private final long offset;
+    private int sent;
     private int done;
 
     Results(int count, long offset) {

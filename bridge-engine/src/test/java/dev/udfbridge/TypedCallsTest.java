@@ -9,9 +9,12 @@ import dev.udfbridge.error.SetupException;
 import dev.udfbridge.error.ValueException;
 import dev.udfbridge.error.WorkerCrashException;
 import java.time.LocalDate;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Random;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.RootAllocator;
@@ -169,6 +172,42 @@ class TypedCallsTest {
     try (var crash = BRIDGE.function(CODE.udf("crash"), Long.class, Long.class)) {
       assertThatThrownBy(() -> crash.apply(0L)).isInstanceOf(WorkerCrashException.class);
       assertThat(crash.apply(4L)).isEqualTo(4);
+    }
+  }
+
+  @Test
+  void keepsOutcomesInOrderAcrossBatches() {
+    PythonModule code =
+        PythonModule.source(
+            """
+            import os
+            seen = set()
+            def once(text):
+                assert text not in seen
+                seen.add(text)
+                return os._exit(1) if text == "crash" else int(text)
+            """);
+    Random random = new Random(8);
+    List<String> texts =
+        new ArrayList<>(
+            IntStream.range(0, 500)
+                .mapToObj(i -> (random.nextInt(20) > 0 ? "" : i % 2 == 0 ? "x" : "\ud800") + i)
+                .toList());
+    texts.set(250, "crash");
+    try (Bridge small =
+        Bridge.builder().workers(2).maxRecordsPerBatch(8).allocator(MEMORY).build()) {
+      var outcomes = small.function(code.udf("once"), String.class, Integer.class).tryAll(texts);
+      for (int i = 0; i < texts.size(); i++) {
+        Outcome<String, Integer> outcome = outcomes.get(i);
+        if (outcome.error() instanceof WorkerCrashException) {
+          assertThat(i).isBetween(250 - 8, 250 + 8);
+        } else if (texts.get(i).equals("" + i)) {
+          assertThat(outcome.get()).isEqualTo(i);
+        } else {
+          assertThat(outcome.error().site().orElseThrow().firstRow()).isEqualTo(i);
+        }
+      }
+      assertThat(outcomes.get(250).error()).isInstanceOf(WorkerCrashException.class);
     }
   }
 

@@ -1,13 +1,12 @@
 package dev.udfbridge.benchmarks;
 
-import dev.udfbridge.engine.env.Programs;
-
 import dev.udfbridge.Bridge;
 import dev.udfbridge.CallOptions;
 import dev.udfbridge.PythonEnvironment;
 import dev.udfbridge.PythonModule;
 import dev.udfbridge.Udf;
 import dev.udfbridge.UdfFunction;
+import dev.udfbridge.engine.env.Programs;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -98,7 +97,10 @@ public class ListBenchmark {
       String packages = Programs.run(List.of(interpreter, "-c", script), "Name a working Python.");
       python =
           new PythonInterpreter(
-              PythonInterpreterConfig.newBuilder().setPythonExec(interpreter).addPythonPaths(packages).build());
+              PythonInterpreterConfig.newBuilder()
+                  .setPythonExec(interpreter)
+                  .addPythonPaths(packages)
+                  .build());
       python.exec(CODE);
     }
 

@@ -8,6 +8,7 @@ import dev.udfbridge.error.Site;
 import dev.udfbridge.error.ValueException;
 import io.netty.buffer.ByteBuf;
 import java.io.UncheckedIOException;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -31,6 +32,7 @@ public final class OpenTask implements AutoCloseable {
   private final InputEncoder encoder;
   private final Job job;
   private final Consumer<Runnable> borrower;
+  private final ArrayDeque<Parcel> owed = new ArrayDeque<>();
   private @Nullable Lanes lanes;
 
   /**
@@ -100,11 +102,25 @@ public final class OpenTask implements AutoCloseable {
    */
   public Batch call(Batch arguments, long firstRow, Patience patience) {
     open(patience);
+    send(arguments, firstRow);
+    return receive(patience);
+  }
+
+  /**
+   * The first half of {@link #call}, on a task that is open. More batches may be sent before the
+   * first is received; a failure loses them all.
+   */
+  public void send(Batch arguments, long firstRow) {
     Parcel parcel = pack(arguments, firstRow);
-    Lanes open = Objects.requireNonNull(lanes);
+    owed.add(parcel);
+    Objects.requireNonNull(lanes).all().get(0).send(parcel);
+  }
+
+  /** The results for the oldest batch that was sent, which the caller closes. */
+  public Batch receive(Patience patience) {
     List<Batch> pieces = new ArrayList<>(1);
     try {
-      exchange(open, parcel, pieces, patience);
+      gather(Objects.requireNonNull(lanes), owed.remove(), pieces, patience);
       return Batches.join(task.results(), pieces, job.allocator());
     } catch (RuntimeException e) {
       close();
@@ -127,11 +143,12 @@ public final class OpenTask implements AutoCloseable {
     }
   }
 
-  private void exchange(Lanes open, Parcel parcel, List<Batch> pieces, Patience patience) {
+  private void gather(Lanes open, Parcel parcel, List<Batch> pieces, Patience patience) {
     Lane lane = open.all().get(0);
-    lane.send(parcel);
-    long rows = 0;
-    do {
+    // With no later batch, a surplus is collected too, so that it is noticed.
+    long most = owed.isEmpty() ? Integer.MAX_VALUE : parcel.rows;
+    long rows = collect(lane, pieces, most);
+    while (!lane.hasEnded() && (rows < parcel.rows || (owed.isEmpty() && lane.isWorking()))) {
       if (task.stock() || lane.isStarved()) {
         // The function reads ahead, or the worker buffers: only the input's end brings the rest.
         lane.endInput();
@@ -139,8 +156,8 @@ public final class OpenTask implements AutoCloseable {
       if (!open.receive()) {
         await(open, patience);
       }
-      rows += collect(lane, pieces);
-    } while (!lane.hasEnded() && (lane.isWorking() || rows < parcel.rows));
+      rows += collect(lane, pieces, most - rows);
+    }
     if (rows != parcel.rows) {
       throw new ValueException(
           task.site(0).atRows(parcel.firstRow, parcel.rows),
@@ -149,11 +166,11 @@ public final class OpenTask implements AutoCloseable {
     lane.answer(parcel);
   }
 
-  private static long collect(Lane lane, List<Batch> pieces) {
+  private static long collect(Lane lane, List<Batch> pieces, long most) {
     long rows = 0;
     try {
-      while (lane.results.hasNext()) {
-        Batch piece = lane.results.take(Integer.MAX_VALUE);
+      while (rows < most && lane.results.hasNext()) {
+        Batch piece = lane.results.take((int) (most - rows));
         pieces.add(piece);
         rows += piece.rows();
       }
@@ -176,6 +193,7 @@ public final class OpenTask implements AutoCloseable {
   public void close() {
     Lanes open = lanes;
     lanes = null;
+    owed.clear(); // The lane owns them.
     if (open != null) {
       open.close();
     }
