@@ -4,6 +4,7 @@ import os
 import struct
 from collections.abc import Callable
 from io import BufferedReader, FileIO
+from threading import RLock
 from typing import Any, Final
 
 from udfbridge._worker.clock import DECODE, IDLE, SOCKET, Clock
@@ -28,8 +29,8 @@ INT: Final = struct.Struct(">i")
 _PROGRESS: Final = struct.Struct(">i5q")
 
 
-class Cancelled(BaseException):
-    """Java has dropped the task. No `except Exception` in a function stops it."""
+class Cancelled(SystemExit):
+    """The task is over. No `except Exception` stops this, and it ends a thread in silence."""
 
 
 class Disconnected(BaseException):
@@ -37,11 +38,15 @@ class Disconnected(BaseException):
 
 
 class Channel:
+    """A function may pull its input on a thread of its own, so each direction has a lock."""
+
     def __init__(self, source: "BufferedReader[FileIO]") -> None:
         self.clock = Clock()
         self.position = 0
         self.input_ended = False
         self.between_messages = True
+        self.reading = RLock()
+        self._writing = RLock()
         self._source = source
         self._reported = -1
         self._pending: list[Any] = []
@@ -104,50 +109,54 @@ class Channel:
 
     def skip_input(self, pickled: bool) -> None:
         """Reads to the end of the task, from between any two messages."""
-        while not self.input_ended:
-            marker = self.read_int()
-            if marker in (END_OF_TASK, CANCEL):
-                self.input_ended = True
-            elif pickled:
-                self.read(max(marker, 0))
-            elif marker == ARROW_MESSAGE:
-                self.read_arrow_message(bytearray)
-            elif marker == PACKED_GROUPS:
-                self.read_group_sizes()
+        with self.reading:
+            while not self.input_ended:
+                marker = self.read_int()
+                if marker in (END_OF_TASK, CANCEL):
+                    self.input_ended = True
+                elif pickled:
+                    self.read(max(marker, 0))
+                elif marker == ARROW_MESSAGE:
+                    self.read_arrow_message(bytearray)
+                elif marker == PACKED_GROUPS:
+                    self.read_group_sizes()
 
     def report(self, consumed: int) -> None:
         """Sends what is pending, and how much of the input is done with."""
-        if consumed != self._reported:
-            self._reported = consumed
-            self.clock.enter(SOCKET)
-            self._pending.append(_PROGRESS.pack(PROGRESS, consumed, *self.clock.totals[:4]))
-        self.flush()
+        with self._writing:
+            if consumed > self._reported:
+                self._reported = consumed
+                self.clock.enter(SOCKET)
+                self._pending.append(_PROGRESS.pack(PROGRESS, consumed, *self.clock.totals[:4]))
+            self.flush()
 
     def write(self, *parts: Any) -> None:
         """Queues buffers, which must not change afterwards."""
-        self._pending += parts
-        self._pending_bytes += sum(map(len, parts))
-        if self._pending_bytes > FLUSH_BYTES or len(self._pending) > 500:
-            phase = self.clock.phase
-            self.clock.enter(SOCKET)
-            self.flush()
-            self.clock.enter(phase)
+        with self._writing:
+            self._pending += parts
+            self._pending_bytes += sum(map(len, parts))
+            if self._pending_bytes > FLUSH_BYTES or len(self._pending) > 500:
+                phase = self.clock.phase
+                self.clock.enter(SOCKET)
+                self.flush()
+                self.clock.enter(phase)
 
-    def write_text(self, text: str) -> None:
-        data = text.encode(errors="backslashreplace")
-        self.write(INT.pack(len(data)), data)
+    def write_error(self, *texts: str) -> None:
+        encoded = [text.encode(errors="backslashreplace") for text in texts]
+        self.write(INT.pack(ERROR), *(INT.pack(len(data)) + data for data in encoded))
 
     def flush(self) -> None:
-        parts, self._pending, self._pending_bytes = self._pending, [], 0
-        while parts:
-            try:
-                sent = os.writev(self._source.fileno(), parts)
-            except ConnectionError:
-                raise Disconnected from None
-            while parts and sent >= len(parts[0]):
-                sent -= len(parts.pop(0))
-            if parts:
-                parts[0] = memoryview(parts[0]).cast("B")[sent:]
+        with self._writing:
+            parts, self._pending, self._pending_bytes = self._pending, [], 0
+            while parts:
+                try:
+                    sent = os.writev(self._source.fileno(), parts)
+                except ConnectionError:
+                    raise Disconnected from None
+                while parts and sent >= len(parts[0]):
+                    sent -= len(parts.pop(0))
+                if parts:
+                    parts[0] = memoryview(parts[0]).cast("B")[sent:]
 
 
 def _body_length(metadata: bytes) -> int:

@@ -16,6 +16,7 @@ class Feed(Iterator[Any]):
     def __init__(self, task: Task, batches: Iterator[Batch], make: Callable[[Batch], Any]) -> None:
         self.rows = 0
         self._clock = task.clock
+        self._reading = task.channel.reading
         self._batches = batches
         self._make = make
         self._failure: BaseException | None = None
@@ -23,8 +24,9 @@ class Feed(Iterator[Any]):
     def __next__(self) -> Any:
         self.check()
         try:
-            batch = next(self._batches)
-            self.rows += batch.rows
+            with self._reading:
+                batch = next(self._batches)
+                self.rows += batch.rows
             return self._make(batch)
         except StopIteration:
             raise

@@ -7,7 +7,6 @@ import struct
 import time
 from contextlib import suppress
 from io import BufferedReader, FileIO
-from typing import Any
 
 from udfbridge import _standin
 from udfbridge._loading import LoadError
@@ -51,8 +50,9 @@ def _serve_task(channel: Channel, notes: memoryview) -> bool:
     notes[0] = notes[1] = 0
     _run(init, channel, notes)
     channel.flush()
-    if not channel.between_messages:
-        return False
+    with channel.reading:
+        if not channel.between_messages:
+            return False
     channel.skip_input(EVALS[init.eval_type].pickled)
     ended = time.time_ns() // 1_000_000
     if ended - began >= _NOTABLE_MILLISECONDS:
@@ -72,7 +72,7 @@ def _run(init: Init, channel: Channel, notes: memoryview) -> None:
         text = (
             explain_load_failure(error) if isinstance(error, LoadError) else user_traceback(error)
         )
-        _send_error(channel, text, {"kind": "setup"})
+        channel.write_error(text, json.dumps({"kind": "setup"}))
         return
     if 1000 * (time.monotonic() - began) >= _NOTABLE_MILLISECONDS:
         notes[1] = memory.held_bytes()
@@ -87,19 +87,13 @@ def _run(init: Init, channel: Channel, notes: memoryview) -> None:
     except Misfit as misfit:
         if misfit.row is not None and task.row_count:
             task.at_rows(task.first_row + misfit.row, 1)
-        _send_error(channel, misfit.problem, {"kind": "value", **_place(task)})
+        channel.write_error(misfit.problem, json.dumps({"kind": "value", **_place(task)}))
     except BaseException as error:
         detail = {"kind": "raised", "type": type(error).__name__, **_place(task)}
-        _send_error(channel, user_traceback(error), detail)
+        channel.write_error(user_traceback(error), json.dumps(detail))
     finally:
         task.leave()
 
 
 def _place(task: Task) -> dict[str, int]:
     return {"function": task.blamed, "row": task.first_row, "rows": task.row_count}
-
-
-def _send_error(channel: Channel, text: str, detail: dict[str, Any]) -> None:
-    channel.write(wire.INT.pack(wire.ERROR))
-    channel.write_text(text)
-    channel.write_text(json.dumps(detail))

@@ -63,7 +63,8 @@ public final class ReplyDecoder implements AutoCloseable {
     } else if (marker == Marker.ERROR) {
       inArrowStream = false;
       expectText(this::onTraceback);
-    } else if (marker == Marker.TRAILER && !inArrowStream) {
+    } else if (marker == Marker.TRAILER && (extended || !inArrowStream)) {
+      inArrowStream = false; // A cancelled task leaves its stream open.
       // Six counters and a marker that we have no use for, then the number of accumulators.
       expect(6 * Long.BYTES + Integer.BYTES, times -> expectInt(this::skipAccumulators));
     } else if (marker > 0 && !inArrowStream) {

@@ -246,7 +246,9 @@ final class Lane implements AutoCloseable {
     if (ready && task.type().has(Trait.GROUPS)) {
       deadline.onGroup(worker.process().group());
     }
-    if (deadline.passed(limit, !connection.wasHeldBack() && isWorking())) {
+    // Behind full results we cannot see whether the worker has finished, so that time is ours.
+    boolean heldBack = connection.wasHeldBack() || results.isFull();
+    if (deadline.passed(limit, !heldBack && isWorking())) {
       throw killShowingStack(ready ? new Verdict.TimedOut(limit) : new Verdict.NeverReady(limit));
     }
   }
