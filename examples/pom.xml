@@ -28,5 +28,10 @@
       <version>2.4.240</version>
       <scope>runtime</scope>
     </dependency>
+    <dependency>
+      <groupId>io.micrometer</groupId>
+      <artifactId>micrometer-core</artifactId>
+      <version>1.15.4</version>
+    </dependency>
   </dependencies>
 </project>
