@@ -3,7 +3,6 @@ package dev.udfbridge.arrow;
 import dev.udfbridge.core.protocol.InputEncoder;
 import dev.udfbridge.core.protocol.Marker;
 import dev.udfbridge.core.vector.Batch;
-import dev.udfbridge.error.ValueException;
 import io.netty.buffer.ByteBuf;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -62,12 +61,7 @@ public final class ArrowEncoder implements InputEncoder {
 
   private void write(ArrowRecordBatch batch, ByteBuf out) {
     long bodyLength = batch.computeBodyLength();
-    if (bodyLength > Marker.MAX_FRAME_BYTES) {
-      throw new ValueException(
-          0,
-          "it holds %d MiB, and one row may hold at most %d. Split the value, or pass a path to it."
-              .formatted(bodyLength >> 20, Marker.MAX_FRAME_BYTES >> 20));
-    }
+    Marker.requireFrameHolds(bodyLength);
     writeMetadata(MessageSerializer.serializeMetadata(batch, IpcOption.DEFAULT), bodyLength, out);
     int body = out.writerIndex();
     List<ArrowBuffer> layout = batch.getBuffersLayout();

@@ -18,6 +18,12 @@ final class InputOptions {
   @Nullable String schema;
 
   @Option(
+      names = "--with-schema",
+      paramLabel = "DDL",
+      description = "The same, for the table of --with.")
+  @Nullable String secondSchema;
+
+  @Option(
       names = "--encoding",
       paramLabel = "NAME",
       description = "The character set of a text file. Default: UTF-8.")
@@ -54,9 +60,17 @@ final class InputOptions {
   @Nullable Boolean header;
 
   ReadOptions toReadOptions(String zone) {
+    return given(
+        given(spelling(zone), limit, ReadOptions::withLimit), schema, ReadOptions::withSchema);
+  }
+
+  /** For a cogroup's second table, which has columns of its own and is read whole. */
+  ReadOptions forSecondTable(String zone) {
+    return given(spelling(zone), secondSchema, ReadOptions::withSchema);
+  }
+
+  private ReadOptions spelling(String zone) {
     ReadOptions options = ReadOptions.defaults().withTimeZone(zone);
-    options = given(options, limit, ReadOptions::withLimit);
-    options = given(options, schema, ReadOptions::withSchema);
     options = given(options, encoding, ReadOptions::withEncoding);
     options = given(options, dateFormat, ReadOptions::withDateFormat);
     options = given(options, delimiter, ReadOptions::withDelimiter);

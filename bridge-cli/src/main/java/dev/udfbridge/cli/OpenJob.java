@@ -68,23 +68,21 @@ final class OpenJob implements AutoCloseable {
 
   /** The job, streamed from its files. It can run once. */
   Pipeline streamed() {
-    String second = options.function.second;
-    return apply(read(options.input), second == null ? null : read(second));
+    return apply(read(options.input, reading), second());
   }
 
   /** As {@link #streamed}, with the rows that the function fails on going to {@code rejects}. */
   Pipeline rejecting(Consumer<Pipeline> rejects) {
-    Pipeline input = read(options.input);
-    String second = options.function.second;
-    apply(input, second == null ? null : read(second)); // Refuses options that do not fit the mode.
+    Pipeline input = read(options.input, reading);
+    apply(input, second()); // Refuses options that do not fit the mode.
     String result = options.function.result;
     return input.withColumnOrReject(result == null ? udf.name() : result, udf, rejects);
   }
 
   /** The job on input that is read into memory now. It can run until this is closed. */
   Pipeline inMemory() {
-    String second = options.function.second;
-    return apply(load(options.input), second == null ? null : load(second));
+    Pipeline second = second();
+    return apply(load(read(options.input, reading)), second == null ? null : load(second));
   }
 
   /** The rows that one run gives to workers, where that is cheap to know. */
@@ -94,12 +92,19 @@ final class OpenJob implements AutoCloseable {
         : OptionalLong.empty();
   }
 
-  private Pipeline read(String input) {
-    return bridge.from(DataFiles.read(input, reading, bridge.allocator()));
+  private @Nullable Pipeline second() {
+    String input = options.function.second;
+    return input == null
+        ? null
+        : read(input, options.reading.forSecondTable(options.workers.zone.getId()));
   }
 
-  private Pipeline load(String input) {
-    Table table = read(input).toTable();
+  private Pipeline read(String input, ReadOptions how) {
+    return bridge.from(DataFiles.read(input, how, bridge.allocator()));
+  }
+
+  private Pipeline load(Pipeline rows) {
+    Table table = rows.toTable();
     tables.add(table);
     return bridge.from(table);
   }

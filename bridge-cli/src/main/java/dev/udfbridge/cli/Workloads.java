@@ -20,7 +20,9 @@ final class Workloads {
     FunctionOptions function = options.function;
     WorkerOptions workers = options.workers;
     Workload workload =
-        Workload.of(function.toUdf(), reader(options.input, options))
+        Workload.of(
+                function.toUdf(),
+                reader(options.input, options.reading.toReadOptions(workers.zone.getId())))
             .bridges(workers::toBuilder)
             .step(function::toStep)
             .groupBy(function.keys.stream().map(String::strip).filter(k -> !k.isEmpty()).toList())
@@ -29,11 +31,14 @@ final class Workloads {
                 requireNonNullElse(
                     workers.spillFolder, Path.of(System.getProperty("java.io.tmpdir"))));
     workload = given(workload, function.result, Workload::as);
-    return given(workload, function.second, (job, second) -> job.with(reader(second, options)));
+    return given(
+        workload,
+        function.second,
+        (job, second) ->
+            job.with(reader(second, options.reading.forSecondTable(workers.zone.getId()))));
   }
 
-  private static Function<Bridge, Pipeline> reader(String input, JobOptions options) {
-    ReadOptions reading = options.reading.toReadOptions(options.workers.zone.getId());
+  private static Function<Bridge, Pipeline> reader(String input, ReadOptions reading) {
     return bridge -> bridge.from(DataFiles.read(input, reading, bridge.allocator()));
   }
 }

@@ -23,6 +23,7 @@ public final class PickleEncoder implements InputEncoder {
 
   @Override
   public void write(Batch batch, ByteBuf out) {
+    Marker.requireFrameHolds(batch.bytes());
     int lengthAt = out.writerIndex();
     out.writeInt(0);
     if (flat) {

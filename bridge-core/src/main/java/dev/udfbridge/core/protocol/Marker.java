@@ -1,5 +1,7 @@
 package dev.udfbridge.core.protocol;
 
+import dev.udfbridge.error.ValueException;
+
 /** The numbers that stand where a length would, and say what follows. */
 public final class Marker {
   public static final int END_OF_DATA = -1;
@@ -28,4 +30,14 @@ public final class Marker {
   public static final int MAX_FRAME_BYTES = 1 << 30;
 
   private Marker() {}
+
+  /** Refuses a batch past the limit. Only a batch of one row can be that large. */
+  public static void requireFrameHolds(long bytes) {
+    if (bytes > MAX_FRAME_BYTES) {
+      throw new ValueException(
+          0,
+          "it holds %d MiB, and one row may hold at most %d. Split the value, or pass a path to it."
+              .formatted(bytes >> 20, MAX_FRAME_BYTES >> 20));
+    }
+  }
 }
