@@ -21,8 +21,8 @@ final class Figures {
     return count(count) + " " + noun + (count == 1 ? "" : "s");
   }
 
-  static String bytes(double bytes) {
-    return scaled(bytes, 1024, SIZES);
+  static String bytes(long bytes) {
+    return scaled((double) bytes, 1024, SIZES);
   }
 
   static String nanos(double nanos) {

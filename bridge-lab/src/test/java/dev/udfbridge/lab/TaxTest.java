@@ -10,6 +10,8 @@ import dev.udfbridge.PythonModule;
 import dev.udfbridge.Serializer;
 import dev.udfbridge.lab.TaxReport.Line;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.arrow.memory.RootAllocator;
@@ -73,15 +75,15 @@ class TaxTest {
 
   @Test
   void aRoundTripSendsNoRowBeforeTheLastIsAnswered() {
-    StringBuffer traffic = new StringBuffer();
+    List<String> traffic = Collections.synchronizedList(new ArrayList<>());
     try (Bridge bridge = TaxRace.oneRowInFlight(Bridge.builder()).build()) {
       Bench.job(job("tenth").serializer(Serializer.PICKLE), bridge)
-          .onWire((worker, toWorker, bytes) -> traffic.append(toWorker ? '>' : '<'))
+          .onWire((worker, toWorker, bytes) -> traffic.add(toWorker ? ">" : "<"))
           .count();
     }
 
     // The task's opening message need not be answered before the first row is sent.
-    assertThat(traffic.toString().replaceAll("<+", "<")).matches(">{0,2}(><){300,302}");
+    assertThat(String.join("", traffic).replaceAll("<+", "<")).matches(">{0,2}(><){300,302}");
   }
 
   @Test
