@@ -26,7 +26,8 @@ class OutagesTest {
 
   private static final List<Order> ORDERS =
       IntStream.range(0, 12_000)
-          .mapToObj(id -> new Order(id, id % 2 == 1 ? "megamart" : "shop " + id % 100, id % 997 + 0.5))
+          .mapToObj(
+              id -> new Order(id, id % 2 == 1 ? "megamart" : "shop " + id % 100, id % 997 + 0.5))
           .toList();
 
   @Test
@@ -76,7 +77,8 @@ class OutagesTest {
     return orders -> orders.groupBy("customer").apply(udf("giant_group.py", name));
   }
 
-  private static void assertKilled(BridgeBuilder settings, UnaryOperator<Pipeline> job, String says) {
+  private static void assertKilled(
+      BridgeBuilder settings, UnaryOperator<Pipeline> job, String says) {
     assertThatThrownBy(() -> assertLives(settings, job))
         .isInstanceOf(MemoryKillException.class)
         .hasMessageContaining(says);

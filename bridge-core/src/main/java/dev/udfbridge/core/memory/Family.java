@@ -14,6 +14,8 @@ final class Family implements AutoCloseable {
   /** Sharing is counted again after this many times as long as the last count took. */
   private static final int REST = 50;
 
+  private static final long SEARCH_NANOS = 160_000_000;
+
   private static final class Child {
     final ProcFile status;
     int sightings;
@@ -26,6 +28,7 @@ final class Family implements AutoCloseable {
   private final long worker;
   private final ProcFile firstThreadsChildren;
   private final Map<Long, Child> children = new HashMap<>();
+  private long searchedAt = System.nanoTime();
   private long watchdog;
   private long countedAtSum;
   private long counted;
@@ -40,10 +43,12 @@ final class Family implements AutoCloseable {
     return Path.of("/proc/" + pid + "/" + file);
   }
 
-  /** Looks for new processes: those of the worker's first thread, or of every thread and child. */
-  void search(boolean everywhere) {
+  /** Looks for new processes: the first thread's each time, and now and then everyone's. */
+  void search() {
     adopt(firstThreadsChildren.read());
-    if (everywhere) {
+    long now = System.nanoTime();
+    if (now - searchedAt > (children.isEmpty() ? SEARCH_NANOS : SEARCH_NANOS / 8)) {
+      searchedAt = now;
       searchThreads(worker);
       List.copyOf(children.keySet()).forEach(this::searchThreads);
     }

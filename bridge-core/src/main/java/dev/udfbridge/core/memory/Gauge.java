@@ -15,8 +15,8 @@ import org.slf4j.LoggerFactory;
 public final class Gauge implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Gauge.class);
 
-  /** Every thread is searched for children once in so many polls; the first thread in each. */
-  private static final int SEARCH_EVERY = 8;
+  /** 32 GB a second: several times what a core can fill, and so a bound on growth. */
+  static final long BYTES_PER_NANO = 32;
 
   private final MemoryWatcher watcher;
   private final MemoryLimits limits;
@@ -29,13 +29,13 @@ public final class Gauge implements AutoCloseable {
   private final HighWater highWater = new HighWater(this::resetMark);
   private final Trail trail = new Trail();
   private volatile long bytes;
+  private volatile long safeUntil;
   private volatile boolean lent;
 
   // Guarded by this.
   private Status status = Status.NONE;
   private @Nullable Overrun overrun;
   private boolean dismissed;
-  private long polls;
   private long peak;
   private long idle;
   private long ownAtLoan;
@@ -87,6 +87,7 @@ public final class Gauge implements AutoCloseable {
     peak = bytes;
     ownAtLoan = status.held();
     lastSafeGroup = 0;
+    safeUntil = System.nanoTime();
     lent = true;
     watcher.wake();
     return true;
@@ -117,10 +118,15 @@ public final class Gauge implements AutoCloseable {
     return overrun == null;
   }
 
+  /** For how much longer the worker cannot have reached its limit, going by the last reading. */
+  public long safeNanos() {
+    return safeUntil - System.nanoTime();
+  }
+
   /** As {@link #check}, for the watcher. False if there was no lent, living worker to read. */
   synchronized boolean poll() {
     if (lent && overrun == null) {
-      family.search(++polls % SEARCH_EVERY == 0 || !limits.isStrict());
+      family.search();
     }
     return read(true);
   }
@@ -129,6 +135,7 @@ public final class Gauge implements AutoCloseable {
     if (!lent || overrun != null) {
       return false;
     }
+    long time = System.nanoTime();
     long group = Math.max(lastSafeGroup, process.group());
     Status now = Status.parse(statusFile.read());
     if (now.mark() == 0) {
@@ -141,7 +148,7 @@ public final class Gauge implements AutoCloseable {
     long most = Math.max(bytes, highWater.peak(now));
     peak = Math.max(peak, most);
     if (polling || most > limits.ceiling()) {
-      trail.add(System.nanoTime(), bytes, now);
+      trail.add(time, bytes, now);
     }
     if (bytes > limits.ceiling()) {
       passedCeiling(most, group, group);
@@ -150,6 +157,7 @@ public final class Gauge implements AutoCloseable {
       long last = process.group() < 0 ? Long.MAX_VALUE : process.group();
       passedCeiling(most, lastSafeGroup, nearAndRising ? lastSafeGroup : last);
     }
+    safeUntil = time + (limits.ceiling() - most) / BYTES_PER_NANO;
     lastSafeGroup = group;
     return true;
   }

@@ -24,9 +24,6 @@ public final class MemoryWatcher implements AutoCloseable {
   private static final long SHORTEST_PAUSE_NANOS = 5_000_000;
   private static final long LONGEST_PAUSE_NANOS = 40_000_000;
 
-  /** More than one process can touch, and so a bound on how soon the budget can be reached. */
-  private static final long BYTES_PER_NANO = 16;
-
   /** A worker's process, and the gauge that is closed after it has ended. */
   public record Watched(WorkerProcess process, Gauge gauge) {}
 
@@ -137,12 +134,15 @@ public final class MemoryWatcher implements AutoCloseable {
     }
   }
 
-  /** Gives the time until the next poll. */
+  /** Gives the time until the next poll, which is longer the further off every limit is. */
   private long pollAll() {
     long total = 0;
+    long soonest = LONGEST_PAUSE_NANOS;
     for (Gauge gauge : gauges) {
       if (gauge.poll()) {
         tell(gauge);
+        // A little early, so that the job never needs a reading of its own.
+        soonest = Math.min(soonest, gauge.safeNanos() / 4 * 3);
       }
       total += gauge.charge();
     }
@@ -150,11 +150,11 @@ public final class MemoryWatcher implements AutoCloseable {
     if (room < 0) {
       makeRoom();
     }
-    if (limits.isStrict() || cgroups != null || limits.listener() != null) {
+    if (cgroups != null || limits.listener() != null) {
       return SHORTEST_PAUSE_NANOS;
     }
-    long soonest = room / BYTES_PER_NANO / Math.max(1, gauges.size());
-    return Math.max(SHORTEST_PAUSE_NANOS, Math.min(soonest, LONGEST_PAUSE_NANOS));
+    long untilFull = room / Gauge.BYTES_PER_NANO / Math.max(1, gauges.size());
+    return Math.max(SHORTEST_PAUSE_NANOS, Math.min(soonest, untilFull));
   }
 
   private void tell(Gauge gauge) {

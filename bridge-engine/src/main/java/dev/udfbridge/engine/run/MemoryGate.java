@@ -9,7 +9,8 @@ import dev.udfbridge.core.protocol.Reply;
  * passes its cap dies on every run, however short the spike, and gives no result from after it.
  *
  * <p>A check costs as much as a twentieth of the quickest batch. The kernel's mark persists, so one
- * check covers all that has arrived, and a busy worker's results may wait for the next few.
+ * check covers all that has arrived, and a busy worker's results may wait for the next few. None is
+ * needed while the last reading is too fresh for the limit to have been reached since.
  */
 final class MemoryGate {
   private static final long PATIENCE_NANOS = 2_000_000;
@@ -63,15 +64,19 @@ final class MemoryGate {
     if (!strict || !news) {
       return true;
     }
+    if (gauge.safeNanos() > 0) {
+      return pass();
+    }
     return (urgent || waiting >= MOST_WAITING || System.nanoTime() - checkedAt >= PATIENCE_NANOS)
         && check();
   }
 
   /** Whether the worker has kept within its limits until now. If not, it has been killed. */
   boolean check() {
-    if (!gauge.check()) {
-      return false;
-    }
+    return gauge.check() && pass();
+  }
+
+  private boolean pass() {
     checkedAt = System.nanoTime();
     kept = gauge.bytes();
     news = false;
