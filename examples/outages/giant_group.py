@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+
 from udfbridge import PandasUDFType, pandas_udf
 
 RANKS = "id long, smaller long"

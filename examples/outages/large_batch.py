@@ -5,6 +5,7 @@ The fix is a setting, not code: send fewer rows in a batch.
 
 import numpy as np
 import pandas as pd
+
 from udfbridge import pandas_udf
 
 WEIGHTS = np.linspace(0, 1, 2048)

@@ -111,6 +111,16 @@ class MemoryCapTest {
   }
 
   @Test
+  void singleCallsAreCappedToo() {
+    Udf udf = Hungry.module().udf("spike").serializer(Serializer.PICKLE);
+    try (UdfFunction<Integer, Long> spike = bridge.function(udf, Integer.class, Long.class)) {
+    assertThat(spike.apply(1)).isEqualTo(1);
+    assertThatThrownBy(() -> spike.apply(CAP)).isInstanceOf(MemoryKillException.class);
+    assertThat(spike.apply(2)).isEqualTo(2);
+}
+  }
+
+  @Test
   void childrenCount() {
     assertThat(killOf(job(bridge, "in_child", CAP))).hasMessageContaining("48 MiB");
     assertThat(peakOf("in_child", 20) - idleBytes()).isGreaterThan(19 * MIB);
