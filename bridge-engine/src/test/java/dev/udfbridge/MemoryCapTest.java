@@ -114,10 +114,10 @@ class MemoryCapTest {
   void singleCallsAreCappedToo() {
     Udf udf = Hungry.module().udf("spike").serializer(Serializer.PICKLE);
     try (UdfFunction<Integer, Long> spike = bridge.function(udf, Integer.class, Long.class)) {
-    assertThat(spike.apply(1)).isEqualTo(1);
-    assertThatThrownBy(() -> spike.apply(CAP)).isInstanceOf(MemoryKillException.class);
-    assertThat(spike.apply(2)).isEqualTo(2);
-}
+      assertThat(spike.apply(1)).isEqualTo(1);
+      assertThatThrownBy(() -> spike.apply(CAP)).isInstanceOf(MemoryKillException.class);
+      assertThat(spike.apply(2)).isEqualTo(2);
+    }
   }
 
   @Test

@@ -230,11 +230,13 @@ public final class Gauge implements AutoCloseable {
     return process.pid();
   }
 
-  private void resetMark() {
+  private boolean resetMark() {
     try {
       ProcFile.write(Family.proc(process.pid(), "clear_refs"), "5");
+      return true;
     } catch (IOException e) {
       LOG.debug("Cannot reset the high-water mark of worker {}", process.pid(), e);
+      return false;
     }
   }
 

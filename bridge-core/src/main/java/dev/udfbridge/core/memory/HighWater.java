@@ -2,6 +2,8 @@ package dev.udfbridge.core.memory;
 
 import static dev.udfbridge.core.memory.Bytes.MIB;
 
+import java.util.function.BooleanSupplier;
+
 /**
  * Finds the peaks that fall between two readings, from the kernel's high-water mark.
  *
@@ -12,14 +14,14 @@ import static dev.udfbridge.core.memory.Bytes.MIB;
 final class HighWater {
   private static final long TOLERANCE = 16 * MIB;
 
-  private final Runnable reset;
+  private final BooleanSupplier reset;
   private Status first = Status.NONE;
   private long mostFiles;
   private long staleMark;
   private boolean filesComeAndGo;
 
-  /** {@code reset} asks the kernel to lower the mark to what is resident. It may do nothing. */
-  HighWater(Runnable reset) {
+  /** {@code reset} asks the kernel to lower the mark to what is resident, and says if it did. */
+  HighWater(BooleanSupplier reset) {
     this.reset = reset;
   }
 
@@ -32,10 +34,8 @@ final class HighWater {
   private void restart(Status now) {
     first = now;
     mostFiles = now.files();
-    staleMark = now.mark();
-    if (now.mark() > now.held() + now.files() + MIB) {
-      reset.run();
-    }
+    boolean stale = now.mark() > now.held() + now.files() + MIB;
+    staleMark = stale && !reset.getAsBoolean() ? now.mark() : 0;
   }
 
   /** The most that the process is known to have held lately. */
@@ -45,6 +45,7 @@ final class HighWater {
     long newLibraries = Math.max(0, now.libraries() - first.libraries());
     if (now.files() - first.files() - newLibraries > TOLERANCE) {
       restart(now);
+      return now.held();
     }
     boolean telling = !filesComeAndGo && now.mark() != staleMark;
     return Math.max(now.held(), telling ? now.mark() - mostFiles : 0);

@@ -6,8 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import org.junit.jupiter.api.Test;
 
 class HighWaterTest {
-  private int resets;
-  private final HighWater highWater = new HighWater(() -> resets++);
+  private boolean resetWorks = true;
+  private final HighWater highWater = new HighWater(() -> resetWorks);
 
   private static Status status(long held, long files, long mark, long libraries) {
     return new Status(held * MIB, files * MIB, mark * MIB, libraries * MIB, 0);
@@ -35,9 +35,15 @@ class HighWaterTest {
   }
 
   @Test
-  void anEarlierJobsMarkIsIgnoredEvenIfTheResetFails() {
+  void aJobThatRepeatsTheLastOnesPeakIsSeenToDoSo() {
     highWater.begin(status(10, 5, 400, 5));
-    assertThat(resets).isOne();
+    assertThat(highWater.peak(status(10, 5, 400, 5))).isEqualTo(395 * MIB);
+  }
+
+  @Test
+  void anEarlierJobsMarkIsIgnoredEvenIfTheResetFails() {
+    resetWorks = false;
+    highWater.begin(status(10, 5, 400, 5));
     assertThat(highWater.peak(status(12, 5, 400, 5))).isEqualTo(12 * MIB);
   }
 }
