@@ -1,8 +1,11 @@
 package dev.udfbridge.duckdb;
 
+import dev.udfbridge.Bridge;
+import dev.udfbridge.PythonModule;
 import dev.udfbridge.error.SetupException;
 import java.nio.file.Path;
 import java.util.Collection;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import org.apache.arrow.memory.BufferAllocator;
@@ -34,6 +37,25 @@ public final class Sql {
             session.addTable(table.getKey(), table.getValue());
           }
           return session.inMemory(sql);
+        });
+  }
+
+  /**
+   * Runs statements that name files as DuckDB does, and may call the modules' functions as {@link
+   * SqlFunctions#registerAll} offers them. The caller closes the result, which is the last one's.
+   *
+   * @throws dev.udfbridge.error.BridgeException a function's own failure, or a {@link
+   *     SetupException} if the query is wrong
+   */
+  public static ArrowReader query(
+      String sql, Bridge bridge, List<PythonModule> modules, String timeZone) {
+    return SqlSession.run(
+        bridge.allocator(),
+        List.of(),
+        session -> {
+          session.setZone(timeZone);
+          session.addFunctions(bridge, modules);
+          return session.spilling(sql);
         });
   }
 

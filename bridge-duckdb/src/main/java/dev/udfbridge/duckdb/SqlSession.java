@@ -1,8 +1,12 @@
 package dev.udfbridge.duckdb;
 
+import dev.udfbridge.Bridge;
+import dev.udfbridge.PythonModule;
 import dev.udfbridge.error.BridgeException;
 import dev.udfbridge.error.SetupException;
 import java.io.IOException;
+import java.sql.PreparedStatement;
+import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.ZoneId;
@@ -10,6 +14,8 @@ import java.time.ZoneOffset;
 import java.util.ArrayDeque;
 import java.util.Collection;
 import java.util.Deque;
+import java.util.List;
+import java.util.StringJoiner;
 import java.util.concurrent.atomic.AtomicReference;
 import org.apache.arrow.c.ArrowArrayStream;
 import org.apache.arrow.c.Data;
@@ -31,12 +37,14 @@ final class SqlSession implements AutoCloseable {
     ArrowReader run(SqlSession session) throws IOException, SQLException;
   }
 
+  private static final String RESULT = "udf_bridge_result";
   private static final int BATCH_ROWS = 16_384;
 
   private final BufferAllocator allocator;
   private final Database database;
   private final Deque<AutoCloseable> owned;
   private final AtomicReference<@Nullable BridgeException> tableFailure = new AtomicReference<>();
+  private @Nullable SqlFunctions functions;
 
   private SqlSession(BufferAllocator allocator, Database database, Deque<AutoCloseable> owned) {
     this.allocator = allocator;
@@ -55,15 +63,22 @@ final class SqlSession implements AutoCloseable {
       return new RelayReader(work.run(session), session, failure -> {}, allocator);
     } catch (IOException | SQLException | RuntimeException e) {
       AutoCloseables.close(e, session == null ? AutoCloseables.all(owned) : session);
-      BridgeException known = session == null ? null : session.tableFailure.get();
-      throw known == null ? explain(e) : known;
+      if (e instanceof BridgeException known) {
+        throw known;
+      }
+      throw session == null ? badQuery(e) : session.explain(e);
     }
   }
 
-  private static BridgeException explain(Exception failure) {
-    if (failure instanceof BridgeException known) {
-      return known;
+  private BridgeException explain(Exception failure) {
+    BridgeException ofTable = tableFailure.get();
+    if (ofTable != null) {
+      return ofTable;
     }
+    return functions == null ? badQuery(failure) : functions.explain(failure);
+  }
+
+  static SetupException badQuery(Exception failure) {
     return new SetupException(
         "The query failed: %s\nCorrect it; the dialect is DuckDB's."
             .formatted(failure.getMessage()),
@@ -94,6 +109,40 @@ final class SqlSession implements AutoCloseable {
   private static void releaseIfUnread(ArrowArrayStream stream) {
     if (stream.snapshot().release != 0) {
       stream.release();
+    }
+  }
+
+  void addFunctions(Bridge bridge, List<PythonModule> modules) {
+    functions = SqlFunctions.on(database.connection(), bridge);
+    owned.push(functions);
+    modules.forEach(functions::registerAll);
+  }
+
+  /** Runs the statements. The result of a lone SELECT goes into a table, which can spill. */
+  ArrowReader spilling(String sql) throws SQLException {
+    String selects = "system.main.json_serialize_sql(" + Sql.text(sql) + ")";
+    String count = "SELECT system.main.json_array_length(" + selects + ", 'statements')";
+    if (database.list(count, row -> row.getInt(1)).get(0) != 1) {
+      return inMemory(sql);
+    }
+    String columns = columnsOf(sql);
+    String fill = "CREATE TEMP TABLE %s AS FROM system.main.query(%s); SELECT 1";
+    try (Statement statement = database.connection().createStatement()) {
+      database.execute(statement, fill.formatted(RESULT, Sql.text(sql))).close();
+    }
+    database.run("SET jdbc_stream_results = true");
+    return QueryReader.open(database, "SELECT " + columns + " FROM " + RESULT, BATCH_ROWS, allocator);
+  }
+
+  /** A table renames the second column of one name, so the query's own names are put back. */
+  private String columnsOf(String sql) throws SQLException {
+    try (PreparedStatement prepared = database.connection().prepareStatement(sql)) {
+      ResultSetMetaData columns = prepared.getMetaData();
+      StringJoiner names = new StringJoiner(", ");
+      for (int i = 1; i <= columns.getColumnCount(); i++) {
+        names.add("#" + i + " AS " + Sql.name(columns.getColumnName(i)));
+      }
+      return names.toString();
     }
   }
 

@@ -1,0 +1,147 @@
+package dev.udfbridge.duckdb;
+
+import dev.udfbridge.core.schema.ArrowFields;
+import dev.udfbridge.core.value.CellWriter;
+import dev.udfbridge.core.value.Cells;
+import dev.udfbridge.types.DataType;
+import java.io.IOException;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.duckdb.DuckDBColumnType;
+import org.duckdb.DuckDBDataChunkReader;
+import org.duckdb.DuckDBReadableVector;
+
+/**
+ * One argument of a call, on its way from DuckDB.
+ *
+ * <p>A Python function takes any types, but DuckDB's Java functions take only fixed and flat ones.
+ * So each argument travels in one of three <em>lanes</em>, an integer, a double or a text, and the
+ * name of its type travels beside it. The planner folds the choice of lane away.
+ */
+final class SqlArgument {
+  static final List<DuckDBColumnType> LANES =
+      List.of(DuckDBColumnType.BIGINT, DuckDBColumnType.DOUBLE, DuckDBColumnType.VARCHAR);
+
+  private static final Set<String> INTEGERS =
+      Set.of(
+          "BOOLEAN", "TINYINT", "SMALLINT", "INTEGER", "BIGINT", "UTINYINT", "USMALLINT",
+          "UINTEGER");
+  private static final Set<String> MOMENTS =
+      Set.of("DATE", "TIMESTAMP", "TIMESTAMP WITH TIME ZONE");
+  private static final Set<String> REALS = Set.of("FLOAT", "DOUBLE");
+
+  /** Stands for an infinite date or timestamp, of which DuckDB's count would be NULL. */
+  private static final long INFINITE = Long.MAX_VALUE;
+
+  // The casts must bind for every type, whichever branch is taken. The user's functions may hide
+  // DuckDB's own, so those are named in full. As a VARIANT an instant is written in UTC; in the
+  // session's zone the seconds of an old offset would be lost.
+  private static final String SPREAD =
+      """
+      CASE WHEN $type IN $integers THEN TRY_CAST($value AS BIGINT)
+        WHEN $type NOT IN $moments OR $value IS NULL THEN NULL
+        ELSE coalesce(CASE $type
+          WHEN 'DATE' THEN CASE WHEN system.main.isfinite(TRY_CAST($value AS DATE))
+            THEN TRY_CAST($value AS DATE) - DATE '1970-01-01' END
+          WHEN 'TIMESTAMP' THEN system.main.epoch_us(TRY_CAST($value AS TIMESTAMP))
+          ELSE system.main.epoch_us(TRY_CAST($value AS TIMESTAMPTZ)) END, $infinite) END,
+      CASE WHEN $type IN $reals THEN TRY_CAST($value AS DOUBLE) END,
+      CASE WHEN $type IN $integers OR $type IN $moments OR $type IN $reals THEN NULL
+        WHEN system.main.regexp_matches($type, '^(STRUCT|TUPLE|MAP)|]$')
+          THEN system.main.to_json(
+            system.main.replace_type($value, NULL::TIMESTAMPTZ, NULL::VARIANT))::VARCHAR
+        ELSE $value::VARCHAR END"""
+          .replace("$type", "system.main.typeof($value)")
+          .replace("$integers", list(INTEGERS))
+          .replace("$moments", list(MOMENTS))
+          .replace("$reals", list(REALS))
+          .replace("$infinite", Long.toString(INFINITE));
+
+  private final String sqlType;
+  private final DataType type;
+  private final Field field;
+  private final int firstLane;
+
+  /** The lanes of the argument at {@code position} start at {@code firstLane} in a chunk. */
+  SqlArgument(String sqlType, int position, int firstLane) {
+    this.sqlType = sqlType;
+    this.type = SqlType.parse(sqlType);
+    this.field = ArrowFields.of("argument" + (position + 1), type, "UTC");
+    this.firstLane = firstLane;
+  }
+
+  /** The SQL for the three lanes of a variable. */
+  static String lanes(String variable) {
+    return SPREAD.replace("$value", variable);
+  }
+
+  private static String list(Set<String> types) {
+    return types.stream().sorted().map(Sql::text).collect(Collectors.joining(", ", "(", ")"));
+  }
+
+  DataType type() {
+    return type;
+  }
+
+  Field field() {
+    return field;
+  }
+
+  /** Copies this argument's values out of a chunk. */
+  CellWriter read(DuckDBDataChunkReader chunk) throws IOException {
+    CellWriter column = Cells.writer(field);
+    int rows = (int) chunk.rowCount();
+    if (INTEGERS.contains(sqlType) || MOMENTS.contains(sqlType)) {
+      readIntegers(chunk.vector(firstLane), rows, column);
+    } else if (REALS.contains(sqlType)) {
+      readReals(chunk.vector(firstLane + 1), rows, column);
+    } else {
+      readTexts(chunk.vector(firstLane + 2), rows, column);
+    }
+    return column;
+  }
+
+  private void readIntegers(DuckDBReadableVector lane, int rows, CellWriter column) {
+    boolean moment = MOMENTS.contains(sqlType);
+    for (int row = 0; row < rows; row++) {
+      long value = lane.getLong(row, 0);
+      if (value == 0 && lane.isNull(row)) {
+        column.addNull();
+      } else if (type == DataType.Simple.BOOLEAN) {
+        column.add(value != 0);
+      } else if (moment && value == INFINITE) {
+        throw SqlLiterals.misfit("infinity", type);
+      } else {
+        column.addLong(value);
+      }
+    }
+  }
+
+  private static void readReals(DuckDBReadableVector lane, int rows, CellWriter column) {
+    for (int row = 0; row < rows; row++) {
+      double value = lane.getDouble(row, 0);
+      if (value == 0 && lane.isNull(row)) {
+        column.addNull();
+      } else {
+        column.addDouble(value);
+      }
+    }
+  }
+
+  private void readTexts(DuckDBReadableVector lane, int rows, CellWriter column)
+      throws IOException {
+    boolean nested = SqlType.isNested(type);
+    for (int row = 0; row < rows; row++) {
+      String text = lane.getString(row);
+      if (text == null) {
+        column.addNull();
+      } else if (nested) {
+        SqlJson.read(text, column);
+      } else {
+        column.add(SqlLiterals.parse(text, type));
+      }
+    }
+  }
+}
