@@ -26,7 +26,13 @@ final class SqlArgument {
 
   private static final Set<String> INTEGERS =
       Set.of(
-          "BOOLEAN", "TINYINT", "SMALLINT", "INTEGER", "BIGINT", "UTINYINT", "USMALLINT",
+          "BOOLEAN",
+          "TINYINT",
+          "SMALLINT",
+          "INTEGER",
+          "BIGINT",
+          "UTINYINT",
+          "USMALLINT",
           "UINTEGER");
   private static final Set<String> MOMENTS =
       Set.of("DATE", "TIMESTAMP", "TIMESTAMP WITH TIME ZONE");

@@ -97,7 +97,8 @@ final class SqlFunction implements AutoCloseable {
     String names = parameters.stream().map(Sql::name).collect(joining(", "));
     List<String> variables =
         IntStream.range(0, parameters.size()).mapToObj(i -> "udf_bridge_argument_" + i).toList();
-    StringJoiner types = new StringJoiner(" || " + Sql.text(SEPARATOR) + " || ").setEmptyValue("''");
+    StringJoiner types =
+        new StringJoiner(" || " + Sql.text(SEPARATOR) + " || ").setEmptyValue("''");
     StringBuilder lanes = new StringBuilder();
     for (String variable : variables) {
       types.add("system.main.typeof(" + variable + ")");
@@ -105,7 +106,9 @@ final class SqlFunction implements AutoCloseable {
     }
     String call = prefix + parameters.size() + "(" + types + lanes + ")";
     if (!parameters.isEmpty()) {
-      call = "system.main.invoke(lambda %s: %s, %s)".formatted(String.join(", ", variables), call, names);
+      call =
+          "system.main.invoke(lambda %s: %s, %s)"
+              .formatted(String.join(", ", variables), call, names);
     }
     return "(" + names + ") AS " + result.sql(call);
   }

@@ -131,7 +131,8 @@ final class SqlSession implements AutoCloseable {
       database.execute(statement, fill.formatted(RESULT, Sql.text(sql))).close();
     }
     database.run("SET jdbc_stream_results = true");
-    return QueryReader.open(database, "SELECT " + columns + " FROM " + RESULT, BATCH_ROWS, allocator);
+    return QueryReader.open(
+        database, "SELECT " + columns + " FROM " + RESULT, BATCH_ROWS, allocator);
   }
 
   /** A table renames the second column of one name, so the query's own names are put back. */

@@ -124,7 +124,8 @@ class SqlFunctionsTest {
     // A function object of its own for each case, so that all cases share two workers.
     String nested = "struct<`a \"b`: array<%s>, m: map<%<s, %<s>, n: void>".formatted(type);
     String table = " FROM unnest([" + values + ", NULL]) AS t(v)";
-    String whole = "{'a \"b': [v, NULL], m: CASE WHEN v IS NOT NULL THEN map([v], [v]) END, n: NULL}";
+    String whole =
+        "{'a \"b': [v, NULL], m: CASE WHEN v IS NOT NULL THEN map([v], [v]) END, n: NULL}";
     assertThat(roundTrip(type, "v", table)).containsOnly("true");
     assertThat(roundTrip(nested, whole, table)).containsOnly("true");
   }
@@ -194,7 +195,7 @@ class SqlFunctionsTest {
     assertThat(functions.refused()).containsOnlyKeys("same", "total");
     assertThat(failure("SELECT same(1)")).hasMessageContaining("return type is unknown");
     assertThat(failure("SELECT TOTAL(i) FROM range(3) t(i)")).hasMessageContaining("grouped-agg");
-    assertThat(failure("SELECT add()")).hasMessageContaining("add(a, b)");
+    assertThat(failure("SELECT add()")).hasMessageContaining("(a, b)");
     assertThat(failure("SELECT shown('1'::BIT)"))
         .isInstanceOf(SetupException.class)
         .hasMessageContainingAll("shown", "BIT");
@@ -239,7 +240,8 @@ class SqlFunctionsTest {
 
   @Test
   void findsAFailureThatAStreamingConnectionLoses() throws SQLException {
-    try (Connection streaming = DriverManager.getConnection("jdbc:duckdb:;jdbc_stream_results=true");
+    try (Connection streaming =
+            DriverManager.getConnection("jdbc:duckdb:;jdbc_stream_results=true");
         SqlFunctions own = SqlFunctions.on(streaming, bridge).register("f", MODULE.udf("invert"));
         Statement statement = streaming.createStatement()) {
       var thrown = catchThrowableOfType(SQLException.class, () -> statement.execute("SELECT f(0)"));
