@@ -75,11 +75,11 @@ def test_a_session_gives_broadcasts_accumulators_settings_and_files(project):
 
 @pytest.mark.parametrize(
     "use",
-    ["F.upper(x)", "spark.sql(x)", "TaskContext.get()", "KEY + 1", "f'{KEY}'", "x in KEY"],
+    ["F.upper(x)", "spark.sql(x)", "RDD.collect()", "KEY + 1", "f'{KEY}'", "x in KEY"],
 )
 def test_what_needs_spark_fails_when_used(project, use):
     project.write(f"""
-        from pyspark import TaskContext
+        from pyspark import RDD
         from pyspark.sql import SparkSession, functions as F
         spark, KEY = SparkSession.builder.getOrCreate(), F.col("key")
         def f(x):

@@ -3,6 +3,7 @@
 from udfbridge._decorators import (
     ArrowUDFType,
     PandasUDFType,
+    SkipRestOfInputTableException,
     arrow_udf,
     arrow_udtf,
     pandas_udf,
@@ -17,6 +18,7 @@ __all__ = [
     "ArrowUDFType",
     "PandasUDFType",
     "Row",
+    "SkipRestOfInputTableException",
     "arrow_udf",
     "arrow_udtf",
     "pandas_udf",

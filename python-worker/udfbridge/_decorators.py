@@ -22,6 +22,10 @@ TABLE, ARROW_ROW_TABLE, ARROW_TABLE = 300, 301, 302
 _STRING = StringType()
 
 
+class SkipRestOfInputTableException(Exception):
+    """Raised by a table function's ``eval`` to get no more rows; ``terminate`` still runs."""
+
+
 class PandasUDFType:
     """The kinds of ``pandas_udf``, for functions that have no type hints."""
 

@@ -132,6 +132,7 @@ def _run(spec: ModuleSpec, source: bytes) -> UserModule:
     module = importlib.util.module_from_spec(spec)
     script = _spark_script(source, module)
     sys.modules[spec.name] = module
+    _stand_in_for_main(module)
     try:
         if script is None:
             # From the source: cached bytecode misses an edit of equal length within one second.
@@ -144,6 +145,18 @@ def _run(spec: ModuleSpec, source: bytes) -> UserModule:
     if package:
         setattr(sys.modules[package], child, module)
     return _opened.setdefault(path, UserModule(module, source, script))
+
+
+def _stand_in_for_main(module: ModuleType) -> None:
+    """A model that a script pickled names its class as ``__main__``'s, which is now this file."""
+
+    def find(name: str) -> Any:
+        if name.startswith("__"):
+            raise AttributeError(name)
+        return getattr(module, name)
+
+    if not hasattr(main := sys.modules["__main__"], "__file__"):
+        vars(main).setdefault("__getattr__", find)
 
 
 def _spark_script(source: bytes, module: ModuleType) -> Script | None:

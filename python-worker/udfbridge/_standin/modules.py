@@ -14,6 +14,7 @@ from udfbridge._decorators import UserDefinedFunction
 from udfbridge._standin import session
 from udfbridge._standin.function_names import FUNCTION_NAMES
 from udfbridge._standin.placeholder import Placeholder, derive
+from udfbridge._standin.task_context import TaskContext
 
 _TYPES = [name for name in types.__all__ if name[0].isupper()]
 
@@ -28,6 +29,7 @@ _WORKING: dict[str, Any] = {
     "SparkContext": session.SparkContext,
     "SparkFiles": session.SparkFiles,
     "SparkSession": session.SparkSession,
+    "TaskContext": TaskContext,
     "UDFRegistration": session.UDFRegistration,
     "UserDefinedFunction": UserDefinedFunction,
     "__version__": session.SPARK_VERSION,
@@ -86,6 +88,9 @@ class _OtherType(types.DataType):
 
     def __init__(self, *arguments: object) -> None:
         self.arguments = arguments
+
+    def simpleString(self) -> str:
+        return type(self).__name__
 
 
 class _SparkClass(type):

@@ -1,8 +1,10 @@
 """Functions that take whole batches: scalar, iterator, map, and the pyarrow table function."""
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from typing import Any
 
+from udfbridge import SkipRestOfInputTableException
 from udfbridge._values import Misfit
 from udfbridge._values.arrow import snapshot
 from udfbridge._values.container import Container
@@ -75,8 +77,9 @@ def run_batch_table(task: Task, container: Container) -> None:
     output = FrameOutput(task, container)
     with table_instance(task) as instance:
         evaluate = _or_nothing(function.positional(instance.eval))
-        for batch in _numbered(task):
-            output.write_each(results_of(task, evaluate, *arguments(batch)))
+        with suppress(SkipRestOfInputTableException):
+            for batch in _numbered(task):
+                output.write_each(results_of(task, evaluate, *arguments(batch)))
         task.at_rows(0, 0)
         if hasattr(instance, "terminate"):
             output.write_each(results_of(task, _or_nothing(instance.terminate)))

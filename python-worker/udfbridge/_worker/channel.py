@@ -5,6 +5,7 @@ import struct
 from collections.abc import Callable
 from io import BufferedReader, FileIO
 from threading import RLock
+from time import monotonic
 from typing import Any, Final
 
 from udfbridge._worker.clock import DECODE, IDLE, SOCKET, Clock
@@ -24,6 +25,7 @@ END_OF_GROUPS: Final = 0
 STOPPED: Final = 2**63 - 1
 MAX_FRAME_BYTES: Final = 1 << 30
 FLUSH_BYTES: Final = 1 << 20
+_STALE_SECONDS: Final = 0.02
 
 INT: Final = struct.Struct(">i")
 _PROGRESS: Final = struct.Struct(">i5q")
@@ -49,6 +51,7 @@ class Channel:
         self._writing = RLock()
         self._source = source
         self._reported = -1
+        self._flushed = 0.0
         self._pending: list[Any] = []
         self._pending_bytes = 0
 
@@ -145,8 +148,15 @@ class Channel:
         encoded = [text.encode(errors="backslashreplace") for text in texts]
         self.write(INT.pack(ERROR), *(INT.pack(len(data)) + data for data in encoded))
 
+    def flush_if_stale(self) -> None:
+        """A slow function's results leave at once; a fast one's wait for its next read."""
+        if self._pending and monotonic() - self._flushed > _STALE_SECONDS:
+            self.clock.enter(SOCKET)
+            self.flush()
+
     def flush(self) -> None:
         with self._writing:
+            self._flushed = monotonic()
             parts, self._pending, self._pending_bytes = self._pending, [], 0
             while parts:
                 try:

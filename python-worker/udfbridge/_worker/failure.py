@@ -1,5 +1,6 @@
 """Describes an exception for the user: their frames, none of ours."""
 
+import contextlib
 import os
 from traceback import TracebackException
 
@@ -28,7 +29,7 @@ def _drop_our_frames(first: TracebackException) -> None:
         report.stack[:] = [
             frame
             for frame in report.stack
-            if not frame.filename.startswith((OUR_FOLDER, "<frozen importlib"))
+            if not frame.filename.startswith((OUR_FOLDER, contextlib.__file__, "<frozen importlib"))
         ]
         grouped = getattr(report, "exceptions", None) or []
         reports += filter(None, [report.__cause__, report.__context__, *grouped])

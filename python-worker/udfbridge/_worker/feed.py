@@ -54,4 +54,5 @@ def results_of(task: Task, function: Callable[..., Any], *args: Any) -> Iterator
     for result in results:
         clock.enter(ENCODE)
         yield result
+        task.channel.flush_if_stale()
         clock.enter(FUNCTION)

@@ -5,6 +5,7 @@ import os
 import signal
 import socket
 import struct
+import sys
 
 from udfbridge._worker.memory import accept_limits
 
@@ -14,6 +15,7 @@ WATCHDOG = 'trap "" INT TERM HUP; while read name; do kill -s "$name" "$1"; done
 
 
 def main(kind: str, notes_file: str, stack_file: str) -> None:
+    del sys.argv[1:]  # A user's module may parse them.
     _tie_to_jvm()
     accept_limits()
     _record_stacks(stack_file)

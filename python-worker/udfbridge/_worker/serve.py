@@ -2,10 +2,12 @@
 
 import json
 import mmap
+import os
 import socket
 import struct
 import time
 from contextlib import suppress
+from functools import partial
 from io import BufferedReader, FileIO
 
 from udfbridge import _standin
@@ -29,9 +31,16 @@ def serve(link: socket.socket, notes_file: str) -> None:
     _standin.install()
     source = BufferedReader(FileIO(link.fileno(), closefd=False), 1 << 14)
     notes = _map_notes(notes_file)
+    os.register_at_fork(after_in_child=partial(_disown, link.fileno()))
     with suppress(Disconnected, ConnectionError):
         while _serve_task(Channel(source), notes):
             pass
+
+
+def _disown(descriptor: int) -> None:
+    """A forked child that finds its way back here must not answer for the worker."""
+    with open(os.devnull, "r+b") as nothing:
+        os.dup2(nothing.fileno(), descriptor, inheritable=False)
 
 
 def _map_notes(path: str) -> memoryview:
@@ -64,7 +73,7 @@ def _serve_task(channel: Channel, notes: memoryview) -> bool:
 
 
 def _run(init: Init, channel: Channel, notes: memoryview) -> None:
-    began = time.monotonic()
+    began, worker = time.monotonic(), os.getpid()
     try:
         task = Task(init, channel, notes)
         run = EVALS[init.eval_type].prepare(task)
@@ -89,6 +98,8 @@ def _run(init: Init, channel: Channel, notes: memoryview) -> None:
             task.at_rows(task.first_row + misfit.row, 1)
         channel.write_error(misfit.problem, json.dumps({"kind": "value", **_place(task)}))
     except BaseException as error:
+        if os.getpid() != worker:
+            raise  # A forked child ends as it would in plain Python.
         detail = {"kind": "raised", "type": type(error).__name__, **_place(task)}
         channel.write_error(user_traceback(error), json.dumps(detail))
     finally:

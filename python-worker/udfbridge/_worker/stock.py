@@ -1,5 +1,6 @@
 """Runs the unmodified `pyspark.worker`, task after task, and hands it our commands."""
 
+import os
 import socket
 import sys
 from collections.abc import Callable, Sequence
@@ -25,7 +26,8 @@ def serve(connect: Callable[[], socket.socket]) -> None:
     from pyspark.worker import main
 
     link = connect()
-    output = BufferedWriter(FileIO(link.fileno(), "w", closefd=False), 1 << 16)
+    buffer_size = int(os.environ["SPARK_BUFFER_SIZE"])
+    output = BufferedWriter(FileIO(link.fileno(), "w", closefd=False), buffer_size)
     source = BufferedReader(_FlushingReader(link, output), 1 << 16)
     with suppress(ConnectionError):
         with suppress(SystemExit):

@@ -4,14 +4,15 @@ Each result row leaves with the number of the input row that made it, or -1 from
 """
 
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import repeat
 from types import GeneratorType
 from typing import Any
 
-from udfbridge import _values
+from udfbridge import SkipRestOfInputTableException, _values
 from udfbridge._values import Misfit
 from udfbridge._values.results import list_converter
+from udfbridge._worker.channel import STOPPED
 from udfbridge._worker.clock import ENCODE, FUNCTION
 from udfbridge._worker.pieces import Pace
 from udfbridge._worker.rows import RowSerializer, argument_reader
@@ -38,14 +39,15 @@ def run_table(task: Task, serializer: RowSerializer) -> None:
     with table_instance(task) as instance:
         evaluate = function.positional(instance.eval)
         first = 0
-        for count, batch in serializer.batches():
-            task.at_rows(first, count)
-            columns = arguments(batch)
-            output.run(
-                evaluate, zip(*columns, strict=True) if columns else repeat((), count), first
-            )
-            first += count
+        with suppress(SkipRestOfInputTableException):
+            for count, batch in serializer.batches():
+                task.at_rows(first, count)
+                columns = arguments(batch)
+                inputs = zip(*columns, strict=True) if columns else repeat((), count)
+                output.run(evaluate, inputs, first)
+                first += count
         if hasattr(instance, "terminate"):
+            task.channel.report(STOPPED)  # What follows belongs to no batch, even after a skip.
             output.run(instance.terminate, [()], -1)
     serializer.finish()
 
@@ -77,14 +79,19 @@ class _TableOutput:
         self._task.clock.enter(FUNCTION)
         position = first
         try:
-            for position, args in enumerate(inputs, first):
-                rows = method(*args)
-                for row in rows if type(rows) is GeneratorType else _rows_of(rows):
-                    values += row if type(row) is deferred and len(row) == width else self._raw(row)
-                    owners.append(position)
-                    room -= 1
-                    if not room:
-                        room = self._flush()
+            try:
+                for position, args in enumerate(inputs, first):
+                    rows = method(*args)
+                    for row in rows if type(rows) is GeneratorType else _rows_of(rows):
+                        is_flat = type(row) is deferred and len(row) == width
+                        values += row if is_flat else self._raw(row)
+                        owners.append(position)
+                        room -= 1
+                        if not room:
+                            room = self._flush()
+            except SkipRestOfInputTableException:
+                self._flush()
+                raise
             self._flush()
         except BaseException as error:
             if isinstance(error, Misfit) and error.row is not None:

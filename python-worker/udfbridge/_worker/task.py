@@ -4,6 +4,7 @@ import pickle
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+from udfbridge._standin.task_context import TaskContext
 from udfbridge._values import Session
 from udfbridge._worker.channel import Channel
 from udfbridge._worker.init import Argument, FunctionInit, Init
@@ -50,6 +51,7 @@ class Task:
             if key in init.eval_conf
         ]
         self.functions = [_load(function) for function in init.functions]
+        TaskContext.current = TaskContext(init.partition)
 
         # Where a failure would be: which function, which rows of the task's input, which group.
         # The group's number plus one is in a mapped file, so that Java can read it after a crash.

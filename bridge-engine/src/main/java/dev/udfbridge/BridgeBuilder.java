@@ -342,8 +342,7 @@ public final class BridgeBuilder {
 
   private static Duration positive(Duration value, String what) {
     if (value.isNegative() || value.isZero() || value.toDays() > 36_500) {
-      throw new SetupException(
-          what + " must be above zero and under a century, not " + value + ".");
+      throw new SetupException(what + " must be above zero and under a century.");
     }
     return value;
   }

@@ -83,6 +83,9 @@ public final class GroupedPipeline {
     if (aggregates.isEmpty()) {
       throw new SetupException("Name at least one aggregate.");
     }
+    if (aggregates.stream().map(Map.Entry::getKey).distinct().count() < aggregates.size()) {
+      throw new SetupException("Two aggregates have the same name. Rename one.");
+    }
     return aggregates.stream().map(entry -> new Named(entry.getKey(), entry.getValue())).toList();
   }
 }

@@ -33,6 +33,8 @@ final class Launches {
     environment.put("UDF_BRIDGE_TIME_ZONE", settings.zone());
     if (settings.stock()) {
       environment.put("SPARK_SIMPLIFIED_TRACEBACK", "1");
+      // Its replies are the only sign of progress, so under a timeout none may wait in a buffer.
+      environment.put("SPARK_BUFFER_SIZE", settings.timeout() == null ? "65536" : "1");
       int rows = Math.min(100, settings.batch().rows());
       environment.put("PYTHON_UDF_BATCH_SIZE", Integer.toString(rows));
     }

@@ -56,17 +56,19 @@ final class RowStream<T> extends Spliterators.AbstractSpliterator<T> {
   @Override
   public boolean tryAdvance(Consumer<? super T> action) {
     T row;
-    try {
-      while (batch == null || rows == null || index == batch.rows()) {
-        if (!load()) {
-          return false;
+    synchronized (this) {
+      try {
+        while (batch == null || rows == null || index == batch.rows()) {
+          if (!load()) {
+            return false;
+          }
         }
+        row = rows.apply(index++);
+      } catch (ValueException e) {
+        close();
+        boolean ours = e.site().isEmpty() && e.row() >= 0 && converting;
+        throw ours ? new ValueException(before + e.row(), e.problem()) : e;
       }
-      row = rows.apply(index++);
-    } catch (ValueException e) {
-      close();
-      boolean ours = e.site().isEmpty() && e.row() >= 0 && converting;
-      throw ours ? new ValueException(before + e.row(), e.problem()) : e;
     }
     action.accept(row);
     return true;
@@ -98,8 +100,12 @@ final class RowStream<T> extends Spliterators.AbstractSpliterator<T> {
     }
   }
 
+  /** From another thread, this first makes the reading thread fail, and waits for it to leave. */
   private void close() {
-    release();
-    source.close();
+    source.cancel();
+    synchronized (this) {
+      release();
+      source.close();
+    }
   }
 }

@@ -3,9 +3,12 @@ package dev.udfbridge;
 import dev.udfbridge.core.vector.Batch;
 import dev.udfbridge.core.vector.BatchSource;
 import dev.udfbridge.engine.run.Meter;
+import dev.udfbridge.error.CancelledException;
+import dev.udfbridge.error.StorageException;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Consumer;
+import org.apache.arrow.memory.OutOfMemoryException;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.jspecify.annotations.Nullable;
 
@@ -33,10 +36,10 @@ final class Run implements BatchSource {
   }
 
   @Override
-  public @Nullable Batch next() {
+  public synchronized @Nullable Batch next() {
     if (closed && !complete) {
       // Not null: a run that was cut short must never look like one that reached its end.
-      throw new IllegalStateException("This result has failed or been closed");
+      throw new CancelledException("This result has been closed, or has failed before.");
     }
     meter.sinkNanos += handedOver == 0 ? 0 : System.nanoTime() - handedOver;
     Batch batch = null;
@@ -46,6 +49,11 @@ final class Run implements BatchSource {
       rowsOut += batch == null ? 0 : batch.rows();
       handedOver = System.nanoTime();
       return batch;
+    } catch (OutOfMemoryException e) {
+      throw new StorageException(
+          "The job passed the limit of its Arrow allocator (%s). Raise that limit, or lower the batch size or the spill budget."
+              .formatted(e.getMessage()),
+          e);
     } finally {
       if (batch == null) {
         close();
@@ -54,7 +62,12 @@ final class Run implements BatchSource {
   }
 
   @Override
-  public void close() {
+  public void cancel() {
+    meter.cancelled = true;
+  }
+
+  @Override
+  public synchronized void close() {
     if (!closed) {
       closed = true;
       long nanos = meter.firstRead == 0 ? 0 : System.nanoTime() - meter.firstRead;

@@ -29,6 +29,9 @@ public final class Step implements Serializable {
 
   /** The name of the result column. Default: the function's. */
   public Step as(String column) {
+    if (column.isEmpty()) {
+      throw new SetupException("The result column needs a name.");
+    }
     Step copy = copy();
     copy.name = column;
     return copy;

@@ -1,11 +1,18 @@
 package dev.udfbridge;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.udfbridge.error.CancelledException;
+import dev.udfbridge.types.Row;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.memory.RootAllocator;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.Test;
 
@@ -14,7 +21,9 @@ class FlowTest {
   private static final PythonModule CODE =
       PythonModule.source(
           """
-          import os, queue, threading, time
+          import os, pickle, queue, sys, threading, time
+          from pyspark import TaskContext
+          from pyspark.sql.functions import SkipRestOfInputTableException
           def pid(value) -> int:
               return os.getpid()
           def pids(value):
@@ -33,6 +42,36 @@ class FlowTest {
                   yield batch.astype(str) + "x" * 300
           def first_only(frames):
               yield next(prefetched(frames))
+          def forever(value) -> int:
+              time.sleep(100)
+          def slow_start(batches):
+              time.sleep(2.5)
+              yield from batches
+          def reads_all(batches):
+              for batch in list(batches):
+                  time.sleep(0.7)
+                  yield batch
+          def trickle(frames):
+              frame = next(frames)
+              while True:
+                  time.sleep(0.05)
+                  yield frame
+          def forks(value) -> int:
+              if (child := os.fork()) == 0:
+                  sys.exit(7)
+              return os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+          class Model:
+              pass
+          def surroundings(value) -> str:
+              model = pickle.loads(b"c__main__\\nModel\\n)R.")
+              return f"{sys.argv[1:]} {TaskContext.get().partitionId()} {type(model).__name__}"
+          class FirstTwo:
+              def eval(self, value):
+                  if value == 2:
+                      raise SkipRestOfInputTableException()
+                  yield (value,)
+              def terminate(self):
+                  yield (99,)
           def slow_then_large(value) -> str:
               time.sleep(0 if 10 <= value < 20 else 0.15)
               return "x" * (1 << 20 if 10 <= value < 20 else 1)
@@ -99,6 +138,81 @@ class FlowTest {
         assertThat(rows.filter(FlowTest::lingers).count()).isEqualTo(20);
       }
     }
+  }
+
+  @Test
+  void anIteratorsSetUpIsStartUpAndEachYieldEndsABatch() {
+    try (Bridge bridge =
+        Bridge.builder().workers(1).maxRecordsPerBatch(1).timeout(Duration.ofSeconds(2)).build()) {
+      for (String name : List.of("slow_start", "reads_all")) {
+        Udf udf = CODE.udf(name).mode(Mode.ITERATOR).returns("long");
+        assertThat(numbers(bridge, 4).withColumn("value", udf).toList(Long.class))
+            .containsExactly(0L, 1L, 2L, 3L);
+      }
+    }
+  }
+
+  @Test
+  void aSlowMapsRowsArriveAsTheyAreYielded() {
+    AtomicReference<JobStats> stats = new AtomicReference<>();
+    Pipeline job =
+        numbers(ONE, 1).map(CODE.udf("trickle").returns("value long")).onFinish(stats::set);
+    try (Stream<Long> rows = job.stream(Long.class)) {
+      assertThat(rows.findFirst()).contains(0L);
+    }
+    assertThat(stats.get().bytesReceived())
+        .as("far from a full buffer of frames")
+        .isLessThan(400 * 8);
+  }
+
+  @Test
+  void closingAResultFromAnotherThreadFailsItsReader() throws Exception {
+    try (BufferAllocator memory = new RootAllocator();
+        Bridge bridge = Bridge.builder().workers(1).allocator(memory).build()) {
+      Stream<Long> rows =
+          numbers(bridge, 5).withColumn("value", CODE.udf("forever")).stream(Long.class);
+      CompletableFuture<List<Long>> reading = CompletableFuture.supplyAsync(rows::toList);
+      Thread.sleep(300);
+      rows.close();
+      assertThatThrownBy(reading::join).hasCauseInstanceOf(CancelledException.class);
+      assertThat(memory.getAllocatedMemory()).isZero();
+    }
+  }
+
+  @Test
+  void closingTheBridgeStopsAJobThatIsStillGrouping() {
+    Bridge bridge = Bridge.builder().workers(1).build();
+    Stream<Long> endless = Stream.iterate(0L, i -> i + 1).map(i -> closeAt(bridge, i));
+    Pipeline job =
+        bridge.from(endless, Long.class).groupBy("value").aggregate("n", CODE.udf("pid"), "value");
+    assertThatThrownBy(job::count).isInstanceOf(CancelledException.class);
+  }
+
+  private static long closeAt(Bridge bridge, long row) {
+    if (row == 50_000) {
+      bridge.close();
+    }
+    return row;
+  }
+
+  @Test
+  void aForkedChildExitsWithoutAnsweringForTheWorker() {
+    assertThat(numbers(ONE, 2).withColumn("value", CODE.udf("forks")).toList(Long.class))
+        .containsExactly(7L, 7L);
+  }
+
+  @Test
+  void aFunctionSeesNoArgumentsItsTaskAndItsOwnFileAsMain() {
+    assertThat(numbers(ONE, 1).withColumn("value", CODE.udf("surroundings")).toList(String.class))
+        .containsExactly("[] 0 Model");
+  }
+
+  @Test
+  void aTableFunctionMaySkipTheRestOfItsInput() {
+    List<Row> rows =
+        numbers(ONE, 50_000).lateral(CODE.udf("FirstTwo").returns("copy long")).toList();
+    assertThat(rows.stream().map(row -> row.values().toString()))
+        .containsExactly("[0, 0]", "[1, 1]", "[null, 99]");
   }
 
   private static boolean lingers(String text) {

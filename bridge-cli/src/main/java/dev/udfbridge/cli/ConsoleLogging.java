@@ -59,7 +59,8 @@ public final class ConsoleLogging implements SLF4JServiceProvider {
 
     @Override
     public boolean isWarnEnabled() {
-      return true;
+      return !name.startsWith(
+          "io.netty"); // Such as its search for a network card that we never use.
     }
 
     @Override

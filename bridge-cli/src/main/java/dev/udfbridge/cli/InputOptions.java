@@ -42,6 +42,13 @@ final class InputOptions {
   @Nullable String delimiter;
 
   @Option(
+      names = "--quotes",
+      paramLabel = "double|backslash|none",
+      description =
+          "How a CSV file writes a quote inside a cell; with none, quotes are plain text.")
+  ReadOptions.@Nullable Quotes quotes;
+
+  @Option(
       names = "--decimal-separator",
       paramLabel = "CHAR",
       description = "A point or a comma, where a text file's numbers could have either.")
@@ -75,6 +82,7 @@ final class InputOptions {
     options = given(options, dateFormat, ReadOptions::withDateFormat);
     options = given(options, delimiter, ReadOptions::withDelimiter);
     options = given(options, decimalSeparator, ReadOptions::withDecimalSeparator);
+    options = given(options, quotes, ReadOptions::withQuotes);
     options = given(options, skipRows, ReadOptions::withSkipRows);
     return given(options, header, ReadOptions::withHeader);
   }

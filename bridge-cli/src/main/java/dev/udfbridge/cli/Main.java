@@ -93,7 +93,7 @@ public final class Main {
 
   private static int misused(ParameterException e, String[] args) {
     CommandLine command = e.getCommandLine();
-    Console.say(e.getMessage());
+    Console.say(String.valueOf(e.getMessage()));
     CommandLine.UnmatchedArgumentException.printSuggestions(e, command.getErr());
     Console.say("Try " + command.getCommandSpec().qualifiedName() + " --help.");
     return USAGE;

@@ -6,6 +6,9 @@ import dev.udfbridge.error.SetupException;
 import dev.udfbridge.error.StorageException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashSet;
+import java.util.Objects;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -50,7 +53,7 @@ final class RunCommand implements Runnable {
 
   @Override
   public void run() {
-    checkStatsFolder();
+    checkSideFiles();
     try {
       output.check();
       runJob(repeat == null ? 1 : repeat);
@@ -91,24 +94,37 @@ final class RunCommand implements Runnable {
     if (rejectsPath == null) {
       return null;
     }
-    Path rejects = rejectsPath.toAbsolutePath().normalize();
     if (repeat != null) {
       throw new SetupException(
           "--repeat would reject each row many times. Leave it or --rejects out.");
     }
-    if (Stream.of(options.input, output.path)
-        .anyMatch(
-            other ->
-                other != null && Path.of(other).toAbsolutePath().normalize().equals(rejects))) {
-      throw new SetupException(
-          "--rejects names the input or the output. Give it a file of its own.");
-    }
     return new RejectsFile(rejectsPath);
   }
 
-  private void checkStatsFolder() {
-    if (statsPath != null && !Files.isDirectory(statsPath.toAbsolutePath().resolveSibling(""))) {
-      throw new StorageException("The folder of " + statsPath + " does not exist. Make it first.");
+  /** The files beside the result must be writable, and overwrite neither it nor the input. */
+  private void checkSideFiles() {
+    Set<Path> taken = new HashSet<>();
+    Stream.of(options.input, options.function.second, output.path)
+        .filter(Objects::nonNull)
+        .forEach(name -> taken.add(Path.of(name).toAbsolutePath().normalize()));
+    checkSideFile("--stats", statsPath, taken);
+    checkSideFile("--rejects", rejectsPath, taken);
+    checkSideFile("--profile", options.workers.profile, taken);
+  }
+
+  private static void checkSideFile(String option, @Nullable Path file, Set<Path> taken) {
+    if (file == null) {
+      return;
+    }
+    Path place = file.toAbsolutePath().normalize();
+    if (!taken.add(place)) {
+      throw new SetupException(
+          option + " names the input or the output. Give it a file of its own.");
+    }
+    if (Files.isDirectory(place) || !Files.isDirectory(place.resolveSibling(""))) {
+      throw new StorageException(
+          "Cannot write %s %s: it is a folder, or its folder does not exist."
+              .formatted(option, file));
     }
   }
 

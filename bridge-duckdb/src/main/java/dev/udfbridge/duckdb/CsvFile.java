@@ -10,6 +10,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.function.IntFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -37,7 +38,10 @@ final class CsvFile {
     this.options = options;
     this.database = database;
     this.layout = CsvLayout.of(file, options);
-    if (!layout.above().isEmpty() || !options.encoding().equals(StandardCharsets.UTF_8)) {
+    boolean requoted = options.quotes() != null && options.quotes() != ReadOptions.Quotes.DOUBLE;
+    if (requoted
+        || !layout.above().isEmpty()
+        || !options.encoding().equals(StandardCharsets.UTF_8)) {
       tidy();
     }
     if (!layout.above().stream().allMatch(CsvLayout::isBlank)) {
@@ -85,8 +89,26 @@ final class CsvFile {
                 each(i -> "c" + i + ": 'VARCHAR'"));
     // With one column, an empty line is the only way to write NULL.
     String filter = width() == 1 ? "" : " WHERE coalesce(" + each(i -> "c" + i) + ") IS NOT NULL";
+    if (width() > 1 && delimiter() == '\t' && options.quotes() == null) {
+      filter += " AND " + swallowsNoRow();
+    }
     long limit = Math.min(most, options.rowsToJudge());
     return "(FROM %s%s%s)".formatted(table, filter, Sql.limit(limit));
+  }
+
+  /**
+   * Many TSV files have quotes as plain text. Two stray ones in a column would merge the rows
+   * between them into one cell, which then has a row's worth of tabs for each line end.
+   */
+  private String swallowsNoRow() {
+    String test =
+        "contains(c%1$d, chr(10)) AND len(string_split(c%1$d, chr(9))) - 1"
+            + " = %2$d * (len(string_split(c%1$d, chr(10))) - 1)";
+    String problem =
+        "%sa quoted cell seems to hold whole rows. Add --quotes none if its quotes are plain text, else --quotes double."
+            .formatted(Failures.OWN);
+    return "CASE WHEN list_bool_or([%s]) THEN error(%s) ELSE true END"
+        .formatted(each(i -> String.format(Locale.ROOT, test, i, width() - 1)), Sql.text(problem));
   }
 
   /** The cells of one row, counted from 0, with NULL as empty text. */
@@ -140,7 +162,7 @@ final class CsvFile {
         || !cells.subList(width(), cells.size()).stream().allMatch(String::isEmpty)) {
       String text = Preview.cut(String.join(String.valueOf(delimiter()), cells), 80);
       throw new InputException(
-          "Line %d of %s has %d cells, but the table has %d columns: %s. Mend that line or its quotes, set --delimiter or --skip-rows, or stop above it with --limit."
+          "Line %d of %s has %d cells, but the table has %d columns: %s. Mend that line or its quotes, set --quotes, --delimiter or --skip-rows, or stop above it with --limit."
               .formatted(line, file, cells.size(), width(), Preview.visible(text)));
     }
   }

@@ -46,7 +46,7 @@ public final class DataFiles {
         parts = files.paths().stream().map(file -> ArrowInput.part(file, allocator)).toList();
       } else {
         database = Database.open();
-        parts = parts(files, database, options, allocator);
+        parts = parts(input, files, database, options, allocator);
       }
       parts.forEach(part -> checkStoredTypes(files.format(), part, options));
       return new PartsReader(parts, options, database, allocator);
@@ -113,7 +113,11 @@ public final class DataFiles {
   }
 
   private static List<Part> parts(
-      InputFiles files, Database database, ReadOptions options, BufferAllocator allocator)
+      String input,
+      InputFiles files,
+      Database database,
+      ReadOptions options,
+      BufferAllocator allocator)
       throws IOException, SQLException {
     // These queries only scan, and optimising them takes seconds on a table of 1,000 columns.
     database.run("PRAGMA disable_optimizer");
@@ -123,7 +127,9 @@ public final class DataFiles {
           case JSON -> JsonInput.queries(files.paths(), database, options);
           default -> CsvInput.queries(files.paths(), database, options);
         };
-    return queries.stream().map(q -> q.part(database, options.batchRows(), allocator)).toList();
+    return Partitions.addTo(queries, input).stream()
+        .map(q -> q.part(database, options.batchRows(), allocator))
+        .toList();
   }
 
   private static OptionalLong countRows(InputFiles files) throws IOException, SQLException {

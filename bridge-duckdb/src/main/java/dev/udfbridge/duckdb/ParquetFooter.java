@@ -106,9 +106,12 @@ record ParquetFooter(List<Node> columns, List<Field> arrow) {
     // DuckDB appends a number to a name that it has seen before in any letter case.
     boolean renamed = node != null && read.getName().startsWith(node.name + "_");
     ArrowType type = type(read.getType(), node != null && node.int96, hint, zone);
+    // An extension type, such as pandas's Period, lives in the metadata of a column of its storage.
+    boolean stored = hint != null && hint.getType().equals(type) && children.isEmpty();
     return new Field(
         node != null && renamed ? node.name : read.getName(),
-        new FieldType(read.isNullable(), type, null),
+        new FieldType(
+            read.isNullable(), type, null, hint != null && stored ? hint.getMetadata() : null),
         children);
   }
 

@@ -25,6 +25,7 @@ import org.apache.arrow.vector.ipc.ArrowStreamWriter;
 import org.apache.arrow.vector.types.FloatingPointPrecision;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.arrow.vector.types.pojo.FieldType;
 import org.apache.arrow.vector.types.pojo.Schema;
 
 /**
@@ -90,7 +91,10 @@ final class ParquetOutput {
   private static Field hint(Field field) {
     boolean fixed = field.getType() instanceof ArrowType.FixedSizeList;
     List<Field> children = field.getChildren().stream().map(ParquetOutput::hint).toList();
-    return Fields.with(field, fixed ? ArrowType.List.INSTANCE : field.getType(), children);
+    // Its metadata goes too: an extension type, such as a tensor, would demand the fixed size.
+    return fixed
+        ? new Field(field.getName(), FieldType.nullable(ArrowType.List.INSTANCE), children)
+        : Fields.with(field, field.getType(), children);
   }
 
   // As an INTERVAL, DuckDB would cut a duration to milliseconds and refuse a negative one.
@@ -110,7 +114,9 @@ final class ParquetOutput {
   private static boolean isStorable(ArrowType type) {
     return switch (type.getTypeID()) {
       case Interval, Union -> false;
-      case Decimal -> ((ArrowType.Decimal) type).getBitWidth() <= 128;
+      case Decimal ->
+          ((ArrowType.Decimal) type).getBitWidth() <= 128
+              && ((ArrowType.Decimal) type).getScale() >= 0;
       case FloatingPoint ->
           ((ArrowType.FloatingPoint) type).getPrecision() != FloatingPointPrecision.HALF;
       default -> true;

@@ -14,6 +14,16 @@ import org.jspecify.annotations.Nullable;
  * SetupException} for a value that makes no sense.
  */
 public final class ReadOptions {
+  /** What a double quote means in a CSV or TSV file. */
+  public enum Quotes {
+    /** It encloses a cell, and is written twice inside one. */
+    DOUBLE,
+    /** It encloses a cell, and follows a backslash inside one, as Spark writes it. */
+    BACKSLASH,
+    /** It is plain text. */
+    NONE
+  }
+
   private List<DataType.Member> schema = List.of();
   private Charset encoding = StandardCharsets.UTF_8;
   private long limit = Long.MAX_VALUE;
@@ -23,6 +33,7 @@ public final class ReadOptions {
   private @Nullable String delimiter;
   private @Nullable String decimalSeparator;
   private @Nullable Integer skipRows;
+  private @Nullable Quotes quotes;
   private boolean header = true;
 
   private ReadOptions() {}
@@ -79,6 +90,11 @@ public final class ReadOptions {
     String character = List.of("tab", "\\t").contains(text) ? "\t" : text;
     require(character.matches("[^\"\r\n\0]"), "--delimiter takes one character, such as ; or tab.");
     return changed(copy -> copy.delimiter = character);
+  }
+
+  /** Default: {@link Quotes#DOUBLE}, unless the file reads as well without. */
+  public ReadOptions withQuotes(Quotes meaning) {
+    return changed(copy -> copy.quotes = meaning);
   }
 
   /** A point or a comma; the other one may then group thousands. */
@@ -142,6 +158,10 @@ public final class ReadOptions {
     return skipRows;
   }
 
+  @Nullable Quotes quotes() {
+    return quotes;
+  }
+
   boolean header() {
     return header;
   }
@@ -157,6 +177,7 @@ public final class ReadOptions {
     copy.delimiter = delimiter;
     copy.decimalSeparator = decimalSeparator;
     copy.skipRows = skipRows;
+    copy.quotes = quotes;
     copy.header = header;
     change.accept(copy);
     return copy;

@@ -78,6 +78,10 @@ public final class WorkerPool implements AutoCloseable {
     this.idle = new GenericKeyedObjectPool<>(new Factory(), config);
   }
 
+  public boolean isClosed() {
+    return closed;
+  }
+
   public Workspace workspace() {
     return workspace;
   }

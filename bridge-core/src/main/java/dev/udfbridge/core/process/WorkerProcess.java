@@ -137,6 +137,11 @@ public final class WorkerProcess {
 
   /** The Python stack at a crash or at {@link #requestStack}, without our own frames; or "". */
   public String stack() {
+    String stack = stackLines();
+    return stack.contains("File \"") ? stack : "";
+  }
+
+  private String stackLines() {
     return String.join(
         "\n",
         new String(read(stackFile), UTF_8)

@@ -12,6 +12,9 @@ public interface BatchSource extends AutoCloseable {
   /** The next batch, which the caller closes, or null at the end. A batch may be empty. */
   @Nullable Batch next();
 
+  /** Makes a {@link #next} that is under way fail soon, where it can. Any thread may call this. */
+  default void cancel() {}
+
   /**
    * Releases what this source holds, and the sources that it reads. A second close does nothing.
    */

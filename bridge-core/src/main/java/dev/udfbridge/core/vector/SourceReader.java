@@ -17,7 +17,7 @@ final class SourceReader extends ArrowReader {
   }
 
   @Override
-  public boolean loadNextBatch() throws IOException {
+  public synchronized boolean loadNextBatch() throws IOException {
     VectorSchemaRoot root = getVectorSchemaRoot();
     root.clear();
     try (Batch batch = source.next();
@@ -34,8 +34,17 @@ final class SourceReader extends ArrowReader {
     }
   }
 
+  /** From another thread, this first makes the reading thread fail, and waits for it to leave. */
   @Override
-  public long bytesRead() {
+  public void close(boolean closeSource) throws IOException {
+    source.cancel();
+    synchronized (this) {
+      super.close(closeSource);
+    }
+  }
+
+  @Override
+  public synchronized long bytesRead() {
     return bytesRead;
   }
 

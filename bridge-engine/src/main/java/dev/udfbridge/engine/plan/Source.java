@@ -3,7 +3,9 @@ package dev.udfbridge.engine.plan;
 import dev.udfbridge.core.schema.ColumnNames;
 import dev.udfbridge.core.vector.Batch;
 import dev.udfbridge.core.vector.BatchSource;
+import dev.udfbridge.engine.run.Job;
 import dev.udfbridge.engine.run.Meter;
+import dev.udfbridge.error.CancelledException;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
@@ -55,17 +57,16 @@ public final class Source {
 
   public Node scan() {
     String detail = ColumnNames.of(schema).toString();
-    return new Node(
-        "Scan", detail, schema, List.of(), (none, job) -> new Scan(opener.get(), job.meter()));
+    return new Node("Scan", detail, schema, List.of(), (none, job) -> new Scan(opener.get(), job));
   }
 
   private final class Scan implements BatchSource {
     private final BatchSource batches;
-    private final Meter meter;
+    private final Job job;
 
-    Scan(BatchSource batches, Meter meter) {
+    Scan(BatchSource batches, Job job) {
       this.batches = batches;
-      this.meter = meter;
+      this.job = job;
     }
 
     @Override
@@ -75,6 +76,11 @@ public final class Source {
 
     @Override
     public @Nullable Batch next() {
+      String why = job.whyCancelled();
+      if (why != null) {
+        throw new CancelledException("The job stopped reading its input: " + why);
+      }
+      Meter meter = job.meter();
       long start = System.nanoTime();
       meter.firstRead = meter.firstRead == 0 ? start : meter.firstRead;
       Batch batch = batches.next();

@@ -29,6 +29,9 @@ public final class Crossing implements BatchSource {
 
   private record Owed(Parcel parcel, Lane lane) {}
 
+  /** After a read this slow, results that are ready go out before the next read. */
+  private static final long SLOW_SOURCE_NANOS = 100_000_000;
+
   private final List<Field> schema;
   private final Feed feed;
   private final Alignment alignment;
@@ -118,6 +121,7 @@ public final class Crossing implements BatchSource {
     boolean moved = false;
     // Bounded, so that results are still collected where the stock worker's socket never fills.
     for (int sent = 0; sent < 64 && !inputEnded && mayReadOn(); sent++) {
+      long start = System.nanoTime();
       unsent = unsent == null ? feed.next() : unsent;
       Lane lane = unsent == null ? null : nextLane();
       if (unsent != null && lane != null) {
@@ -129,6 +133,9 @@ public final class Crossing implements BatchSource {
         break;
       }
       moved = true;
+      if (System.nanoTime() - start > SLOW_SOURCE_NANOS) {
+        break;
+      }
     }
     return moved;
   }

@@ -6,6 +6,7 @@ import dev.udfbridge.engine.group.Grouping;
 import dev.udfbridge.engine.group.SpillSettings;
 import java.time.Duration;
 import org.apache.arrow.memory.BufferAllocator;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What the steps of one run of a pipeline share.
@@ -23,6 +24,16 @@ public record Job(
     SpillSettings spill,
     BufferAllocator allocator,
     Meter meter) {
+
+  /** Why the job must stop, as the end of a sentence; null if it may go on. */
+  public @Nullable String whyCancelled() {
+    if (Thread.currentThread().isInterrupted()) {
+      return "its thread was interrupted.";
+    }
+    return meter.cancelled
+        ? "its result was closed."
+        : pool.isClosed() ? "its bridge was closed." : null;
+  }
 
   /** A grouping whose time and spills count for this job. */
   public Grouping grouping(BatchLimit limit) {

@@ -38,6 +38,7 @@ final class Lane implements AutoCloseable {
   private final long began = System.nanoTime();
   private Reply.Progress progress = new Reply.Progress(0, 0, 0, 0, 0);
   private volatile long firstReply;
+  private long initBytes;
   private long sent;
   private long released;
   private boolean ready;
@@ -63,6 +64,7 @@ final class Lane implements AutoCloseable {
     connection.tap(this::onBytes);
     ByteBuf out = Outbound.buffer(0);
     task.init().write(number, out);
+    initBytes = out.readableBytes();
     feed.begin(out);
     lease.taskStarted();
     write(out);
@@ -163,6 +165,9 @@ final class Lane implements AutoCloseable {
       any = true;
       if (reply instanceof Reply.Output output) {
         results.add(output, progress.consumed());
+        if (pullsBatches() && !task.type().has(Trait.UNMATCHED)) {
+          deadline.restart(); // An iterator that has read ahead finishes a batch by yielding it.
+        }
       } else if (reply instanceof Reply.Progress latest) {
         onProgress(latest);
       } else if (reply instanceof Reply.Trailer trailer) {
@@ -239,7 +244,8 @@ final class Lane implements AutoCloseable {
 
   /** Kills the worker, and throws, if it has run out of time. */
   void checkTime() {
-    Duration limit = ready ? task.timeout() : job.startTimeout();
+    boolean started = ready && !isSettingUp();
+    Duration limit = started ? task.timeout() : job.startTimeout();
     if (limit == null || ended) {
       return;
     }
@@ -249,8 +255,17 @@ final class Lane implements AutoCloseable {
     // Behind full results we cannot see whether the worker has finished, so that time is ours.
     boolean heldBack = connection.wasHeldBack() || results.isFull();
     if (deadline.passed(limit, !heldBack && isWorking())) {
-      throw killShowingStack(ready ? new Verdict.TimedOut(limit) : new Verdict.NeverReady(limit));
+      throw killShowingStack(started ? new Verdict.TimedOut(limit) : new Verdict.NeverReady(limit));
     }
+  }
+
+  /** What an iterator or map function does before it first reads is start-up, as is its import. */
+  private boolean isSettingUp() {
+    return pullsBatches() && !task.stock() && progress.consumed() <= initBytes;
+  }
+
+  private boolean pullsBatches() {
+    return task.type().has(Trait.PULLS) && !task.type().has(Trait.GROUPS);
   }
 
   boolean isWorking() {

@@ -23,8 +23,6 @@ final class Lanes implements AutoCloseable {
   /** How long the workers of a dropped job may take to stop before they are killed. */
   private static final Duration GRACE = Duration.ofMillis(250);
 
-  private static final String INTERRUPTED = "its thread was interrupted.";
-
   private final List<Lane> lanes = new ArrayList<>();
   private final Semaphore doorbell = new Semaphore(0);
   private final Task task;
@@ -92,8 +90,9 @@ final class Lanes implements AutoCloseable {
 
   /** Takes in what has arrived, and throws the first failure. True if there was anything. */
   boolean receive() {
-    if (Thread.currentThread().isInterrupted()) {
-      throw interrupted();
+    String why = job.whyCancelled();
+    if (why != null) {
+      throw cancelled(why);
     }
     doorbell.drainPermits();
     boolean any = false;
@@ -123,12 +122,12 @@ final class Lanes implements AutoCloseable {
     job.meter().blockedNanos += System.nanoTime() - start;
   }
 
-  private BridgeException interrupted() {
+  private BridgeException cancelled(String why) {
     return lanes.stream()
         .filter(Lane::isWorking)
         .findFirst()
-        .map(lane -> lane.killShowingStack(new Verdict.Cancelled(INTERRUPTED)))
-        .orElseGet(() -> new CancelledException(task.site(-1) + ": " + INTERRUPTED));
+        .map(lane -> lane.killShowingStack(new Verdict.Cancelled(why)))
+        .orElseGet(() -> new CancelledException(task.site(-1) + ": " + why));
   }
 
   @Override

@@ -18,6 +18,9 @@ public final class Meter {
 
   public @Nullable Tap tap;
 
+  /** Set from any thread, to stop the job. */
+  public volatile boolean cancelled;
+
   public long rowsIn;
   public long batches;
   public long bytesSent;
