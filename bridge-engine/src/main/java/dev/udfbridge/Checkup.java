@@ -20,13 +20,13 @@ public record Checkup(List<Finding> findings) {
   /** One thing that was looked for; {@code detail} says what was found, or what to do. */
   public record Finding(String subject, boolean found, String detail) {}
 
-  private record Library(String name, String oldest, String use) {}
+  private record Library(String name, String versions, String use) {}
 
   private static final List<Library> LIBRARIES =
       List.of(
-          new Library("pyarrow", "18", "Arrow batches and every mode but row and table"),
-          new Library("pandas", "2.2", "functions that take a Series or DataFrame"),
-          new Library("pyspark", "4.3", "--worker pyspark only"));
+          new Library("pyarrow", ">=18", "Arrow batches and every mode but row and table"),
+          new Library("pandas", ">=2.2", "functions that take a Series or DataFrame"),
+          new Library("pyspark", "==4.3.*", "--worker pyspark only"));
 
   private static final String PROBE =
       """
@@ -70,13 +70,13 @@ public record Checkup(List<Finding> findings) {
 
   private static Finding check(Library library, UdfFunction<String, String> probe) {
     String advice =
-        " It is for %s: pip install '%s>=%s'".formatted(library.use, library.name, library.oldest);
+        " It is for %s: pip install '%s%s'".formatted(library.use, library.name, library.versions);
     try {
       String version = probe.apply(library.name);
       if (version == null) {
         return new Finding(library.name, false, "Not installed." + advice);
       }
-      boolean recent = Arrays.compare(numbers(version), numbers(library.oldest)) >= 0;
+      boolean recent = Arrays.compare(numbers(version), numbers(library.versions)) >= 0;
       return new Finding(
           library.name, recent, recent ? version : version + " is too old." + advice);
     } catch (BridgeException e) {

@@ -2,6 +2,7 @@ package dev.udfbridge.core.net;
 
 import dev.udfbridge.error.SetupException;
 import io.netty.channel.EventLoop;
+import io.netty.channel.EventLoopGroup;
 import io.netty.channel.SingleThreadIoEventLoop;
 import io.netty.channel.nio.NioIoHandler;
 import io.netty.util.concurrent.DefaultThreadFactory;
@@ -22,7 +23,9 @@ final class EventLoops {
 
   @SuppressWarnings("deprecation") // It is the only way in 4.1.
   private static EventLoop ofGroup(ThreadFactory threads) {
-    return new io.netty.channel.nio.NioEventLoopGroup(1, threads).next();
+    // Through the interface: the class's own next() has another signature in 4.2.
+    EventLoopGroup group = new io.netty.channel.nio.NioEventLoopGroup(1, threads);
+    return group.next();
   }
 
   private static boolean exists(String className) {

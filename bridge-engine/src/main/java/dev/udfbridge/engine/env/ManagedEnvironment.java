@@ -97,8 +97,9 @@ public final class ManagedEnvironment {
     String python = python().toString();
     run("python3", "-m", "venv", "--clear", folder.toString());
     if (requirements.python() != null) {
+      Path check = Files.writeString(folder.resolve("check_version.py"), CHECK_VERSION);
       Programs.run(
-          List.of(python, "-c", CHECK_VERSION, requirements.python()),
+          List.of(python, check.toString(), requirements.python()),
           "Put a fitting python3 first on the PATH, or install uv, which fetches one.");
     }
     run(python, "-m", "pip", "install", "--quiet", "-r", requirements.writeIn(folder));
