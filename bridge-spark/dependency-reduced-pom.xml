@@ -42,6 +42,11 @@
             </goals>
             <configuration>
               <outputFile>${project.build.directory}/udf-bridge-spark.jar</outputFile>
+              <artifactSet>
+                <excludes>
+                  <exclude>io.netty:*</exclude>
+                </excludes>
+              </artifactSet>
               <filters>
                 <filter>
                   <artifact>*:*</artifact>

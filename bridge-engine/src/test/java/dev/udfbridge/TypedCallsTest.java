@@ -92,7 +92,7 @@ class TypedCallsTest {
       assertThat(text.twice(21)).isEqualTo(42);
       assertThat(text.split("abc")).isEqualTo(new Order(3, 1));
       text.nothing();
-      assertThat(text).isEqualTo(text).hasToString("Text in Python");
+      assertThat(text).hasToString("Text in Python");
     }
     assertThatThrownBy(text::nothing).isInstanceOf(CancelledException.class);
     assertThatThrownBy(() -> BRIDGE.bind(Wrong.class, CODE))
