@@ -46,10 +46,10 @@ class Race:
 FIT = "customer long, slope double"
 RACES = {
     "row": Race("add_one", "row", "long", 4_000_000, ["id"]),
-    "row-text": Race("mask_email", "row", "string", 2_000_000, ["id", "email"]),
+    "row-text": Race("mask_email", "row", "string", 8_000_000, ["id", "email"]),
     "scalar": Race("with_tax", "scalar", "double", 20_000_000, ["amount"]),
     "scalar-wide": Race("price_per_item", "scalar", "double", 10_000_000, list(COLUMNS)),
-    "groups": Race("fit", "grouped", FIT, 500_000, ["customer", "items", "amount"], runs=2),
+    "groups": Race("fit", "grouped", FIT, 500_000, ["customer", "items", "amount"], runs=1),
 }
 
 

@@ -2,10 +2,8 @@ package dev.udfbridge.spark;
 
 import java.nio.file.Path;
 import java.time.ZoneId;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
-import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.Schema;
@@ -17,16 +15,17 @@ import org.apache.spark.sql.Encoder;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.analysis.GetColumnByOrdinal;
+import org.apache.spark.sql.catalyst.analysis.UnresolvedAttribute;
 import org.apache.spark.sql.catalyst.encoders.AgnosticEncoder;
 import org.apache.spark.sql.catalyst.encoders.ExpressionEncoder;
 import org.apache.spark.sql.catalyst.encoders.RowEncoder;
 import org.apache.spark.sql.catalyst.expressions.BoundReference;
 import org.apache.spark.sql.catalyst.expressions.CreateNamedStruct;
 import org.apache.spark.sql.catalyst.expressions.Expression;
-import org.apache.spark.sql.catalyst.expressions.GetStructField;
 import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.objects.StaticInvoke;
 import org.apache.spark.sql.catalyst.util.DateTimeUtils;
+import org.apache.spark.sql.classic.ExpressionUtils;
 import org.apache.spark.sql.functions;
 import org.apache.spark.sql.types.AbstractDataType;
 import org.apache.spark.sql.types.DataType;
@@ -50,6 +49,8 @@ import scala.jdk.javaapi.CollectionConverters;
  * gets encoders that hand over Spark's own rows as they are.
  */
 final class Catalyst {
+  private static final String ROW = "row";
+
   private Catalyst() {}
 
   /** Spark has finished with each row that {@code task} gives before it asks for another. */
@@ -59,16 +60,25 @@ final class Catalyst {
       StructType result) {
     // The two classes differ on purpose. Between steps of one class Spark hands the objects on
     // unread, whatever has been done to the columns.
-    Dataset<Row> numbered =
-        Partitions.numbered(rows)
-            .as(encoder(InternalRow.class, rows.schema()))
-            .mapPartitions(task, encoder(ColumnarBatchRow.class, result))
-            .toDF();
+    Dataset<Row> packed = Partitions.numbered(rows).select(functions.struct("*").as(ROW));
+    StructType struct = numbered(result);
+    // Where Spark sees only some fields of an encoder's struct being used, it renumbers them, and
+    // counts on the encoder to do the same. Ours cannot, so the struct is first used whole.
+    Column whole = ExpressionUtils.column(relabel(UnresolvedAttribute.quoted(ROW), struct));
+    Dataset<Row> results =
+        packed
+            .as(encoder(InternalRow.class, packed.schema().apply(0).dataType()))
+            .mapPartitions(task, encoder(ColumnarBatchRow.class, struct))
+            .select(whole.as(ROW));
     StructField[] fields = result.fields();
-    return numbered.select(
+    return results.select(
         IntStream.range(0, fields.length)
             .mapToObj(
-                i -> functions.col(Partitions.name(i)).as(fields[i].name(), fields[i].metadata()))
+                i ->
+                    functions
+                        .col(ROW)
+                        .getField(Partitions.name(i))
+                        .as(fields[i].name(), fields[i].metadata()))
             .toArray(Column[]::new));
   }
 
@@ -96,28 +106,24 @@ final class Catalyst {
     return Path.of(Utils.getLocalDir(SparkEnv.get().conf()));
   }
 
-  @SuppressWarnings("unchecked") // Spark takes the class from the expressions.
-  private static <T extends InternalRow> Encoder<T> encoder(Class<T> type, StructType columns) {
-    ObjectType object = new ObjectType(type);
+  private static StructType numbered(StructType columns) {
     StructType numbered = new StructType();
     for (StructField field : columns.fields()) {
       numbered = numbered.add(Partitions.name(numbered.size()), field.dataType());
     }
-    Expression given = relabel(new BoundReference(0, object, false), numbered);
-    Expression toColumns = struct(numbered, i -> new GetStructField(given, i, Option.empty()));
-    Expression taken =
-        struct(numbered, i -> new GetColumnByOrdinal(i, columns.apply(i).dataType()));
-    var shape = (AgnosticEncoder<T>) (AgnosticEncoder<?>) RowEncoder.encoderFor(numbered);
-    return new ExpressionEncoder<>(shape, toColumns, relabel(taken, object));
+    return numbered;
   }
 
-  private static Expression struct(StructType columns, IntFunction<Expression> value) {
-    List<Expression> namesAndValues = new ArrayList<>();
-    for (int i = 0; i < columns.size(); i++) {
-      namesAndValues.add(Literal.create(columns.apply(i).name(), DataTypes.StringType));
-      namesAndValues.add(value.apply(i));
-    }
-    return new CreateNamedStruct(seq(namesAndValues));
+  /** For a table whose one column, {@link #ROW}, is a struct: that struct is the object. */
+  @SuppressWarnings("unchecked") // Spark takes the class from the expressions.
+  private static <T extends InternalRow> Encoder<T> encoder(Class<T> type, DataType struct) {
+    ObjectType object = new ObjectType(type);
+    Expression name = Literal.create(ROW, DataTypes.StringType);
+    Expression toColumn = relabel(new BoundReference(0, object, false), struct);
+    Expression toObject = relabel(new GetColumnByOrdinal(0, struct), object);
+    AgnosticEncoder<?> shape = RowEncoder.encoderFor(new StructType().add(ROW, struct, false));
+    return new ExpressionEncoder<>(
+        (AgnosticEncoder<T>) shape, new CreateNamedStruct(seq(List.of(name, toColumn))), toObject);
   }
 
   /** The same object under another type: to Spark's generated code, a struct is an InternalRow. */

@@ -55,6 +55,18 @@ class CodeTest {
   }
 
   @Test
+  void packagesAndClassPathCodeTravelWithTheirOptions() throws IOException {
+    write("shop/__init__.py", "PREFIX = 'shop'");
+    write("shop/tags.py", "from . import PREFIX\ndef tag(id) -> str: return f'{PREFIX}{id}'");
+    Udf named = PythonModule.named("shop.tags").root(folder).udf("tag");
+    Udf packed = PythonModule.resource("packed/tagged.py").env("TAG", "jar").udf("tag");
+    SparkBridge python = SparkBridge.of(SPARK);
+    Dataset<Row> rows = python.withColumn(SPARK.range(7, 8).toDF(), "a", named);
+    assertThat(python.withColumn(rows, "b", packed).first().mkString(" "))
+        .isEqualTo("7 shop7 jar7");
+  }
+
+  @Test
   void onlyPythonAndNamedFilesAreChosen() throws IOException {
     for (String name :
         List.of(

@@ -75,6 +75,23 @@ class ModesTest {
   }
 
   @Test
+  void queryOverAResultMayUseOnlySomeNestedFields() {
+    Dataset<Row> nested =
+        rows.selectExpr("id", "struct(k, id * 5 as v) as s", "array(struct(k, id * 7 as v)) as a");
+    Dataset<Row> result = python.withColumn(nested, "p", CODE.udf("plus"));
+    Dataset<Row> expected = nested.selectExpr("*", "id + 1 as p");
+    for (String query :
+        List.of(
+            "select s.v from %s",
+            "select a.v, p from %s where s.v > 100",
+            "select sum(e.v) from %s lateral view explode(a) as e",
+            "select count(*) from %s")) {
+      assertSame(
+          SPARK.sql(query.formatted(view(result))), SPARK.sql(query.formatted(view(expected))));
+    }
+  }
+
+  @Test
   void constantsAndFactoryArgumentsTravel() {
     Udf show =
         CODE.udf("show")

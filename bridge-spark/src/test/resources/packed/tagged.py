@@ -1,0 +1,5 @@
+import os
+
+
+def tag(id: int) -> str:
+    return f"{os.environ['TAG']}{id}"
