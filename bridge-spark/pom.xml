@@ -105,6 +105,7 @@
             </goals>
             <configuration>
               <outputFile>${project.build.directory}/udf-bridge-spark.jar</outputFile>
+              <createDependencyReducedPom>false</createDependencyReducedPom>
               <artifactSet>
                 <excludes>
                   <!-- Netty's BOM lifts some of Spark's provided jars to runtime scope. -->
