@@ -44,6 +44,7 @@ final class Database implements AutoCloseable {
     try {
       // Not through DriverManager, which would load every other driver on the class path.
       var connection = new DuckDBDriver().connect("jdbc:duckdb:", settings(scratch));
+      NativeCopies.unlink();
       return new Database((DuckDBConnection) connection, scratch, janitor);
     } catch (SQLException | LinkageError e) {
       janitor.close();
