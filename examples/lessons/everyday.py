@@ -68,8 +68,8 @@ def clean(note: str) -> str:
     return NOT_WORDS.sub(" ", note.lower()).strip()
 
 
-def mean_weight(weight: pd.Series) -> float:
-    return float(weight.mean())
+def heaviest(weight: pd.Series) -> float:
+    return float(weight.max())
 
 
 def load_model() -> np.ndarray:

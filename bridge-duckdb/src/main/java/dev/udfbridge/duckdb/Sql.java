@@ -2,11 +2,14 @@ package dev.udfbridge.duckdb;
 
 import dev.udfbridge.Bridge;
 import dev.udfbridge.PythonModule;
+import dev.udfbridge.error.CancelledException;
 import dev.udfbridge.error.SetupException;
 import java.nio.file.Path;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
 import java.util.stream.Collectors;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.ipc.ArrowReader;
@@ -49,14 +52,30 @@ public final class Sql {
    */
   public static ArrowReader query(
       String sql, Bridge bridge, List<PythonModule> modules, String timeZone) {
+    // Python loads the modules while DuckDB starts.
+    FutureTask<Void> loading = new FutureTask<>(() -> modules.forEach(bridge::functionsIn), null);
+    Database.start(loading);
     return SqlSession.run(
         bridge.allocator(),
         List.of(),
         session -> {
           session.setZone(timeZone);
+          await(loading);
           session.addFunctions(bridge, modules);
           return session.spilling(sql);
         });
+  }
+
+  private static void await(FutureTask<Void> loading) {
+    try {
+      loading.get();
+    } catch (InterruptedException e) {
+      loading.cancel(true);
+      Thread.currentThread().interrupt();
+      throw new CancelledException("Interrupted while the functions loaded.", e);
+    } catch (ExecutionException e) {
+      throw e.getCause() instanceof RuntimeException cause ? cause : new IllegalStateException(e);
+    }
   }
 
   /** A table's or column's name, quoted. */
