@@ -85,8 +85,7 @@ class ProcessTest extends CommandFixture {
     assertSoon(CLEAN_UP, () -> assertThat(commandsOf(descendants)).isEmpty());
     assertThat(older).hasContent("older");
     assertThat(namesIn(results)).containsExactly(name);
-    // DuckDB and Arrow unpack their native libraries there too, and remove them only on exit.
-    assertThat(namesIn(temporary)).noneMatch(file -> file.startsWith("udf-bridge"));
+    assertThat(namesIn(temporary)).isEmpty();
   }
 
   /** A zombie has no command. It counts as gone, as some containers never reap orphans. */

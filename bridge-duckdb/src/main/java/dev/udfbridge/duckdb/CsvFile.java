@@ -10,7 +10,6 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.function.IntFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -101,14 +100,17 @@ final class CsvFile {
    * between them into one cell, which then has a row's worth of tabs for each line end.
    */
   private String swallowsNoRow() {
-    String test =
-        "contains(c%1$d, chr(10)) AND len(string_split(c%1$d, chr(9))) - 1"
-            + " = %2$d * (len(string_split(c%1$d, chr(10))) - 1)";
     String problem =
         "%sa quoted cell seems to hold whole rows. Add --quotes none if its quotes are plain text, else --quotes double."
             .formatted(Failures.OWN);
     return "CASE WHEN list_bool_or([%s]) THEN error(%s) ELSE true END"
-        .formatted(each(i -> String.format(Locale.ROOT, test, i, width() - 1)), Sql.text(problem));
+        .formatted(each(i -> holdsRows("c" + i)), Sql.text(problem));
+  }
+
+  private String holdsRows(String cell) {
+    String tabs = "(len(string_split(" + cell + ", chr(9))) - 1)";
+    String lineEnds = "(len(string_split(" + cell + ", chr(10))) - 1)";
+    return "contains(" + cell + ", chr(10)) AND " + tabs + " = " + (width() - 1) + " * " + lineEnds;
   }
 
   /** The cells of one row, counted from 0, with NULL as empty text. */

@@ -91,7 +91,11 @@ public final class Worker {
   }
 
   boolean isUsable() {
-    return verdict.get() == null && process.isAlive() && connection.isQuiet() && !gauge.hasGrown();
+    return verdict.get() == null
+        && process.isAlive()
+        && !process.isDying()
+        && connection.isQuiet()
+        && !gauge.hasGrown();
   }
 
   /** An idle worker exits when its socket closes, and so flushes the files its function wrote. */

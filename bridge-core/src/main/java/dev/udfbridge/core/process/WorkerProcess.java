@@ -11,6 +11,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.OptionalInt;
 import java.util.concurrent.TimeUnit;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -34,6 +36,9 @@ public final class WorkerProcess {
       from udfbridge._worker.main import main
       main(*sys.argv[2:])
       """;
+
+  private static final Pattern PENDING_SIGNALS = Pattern.compile("ShdPnd:\\s*\\w*(\\w{3})\n");
+  private static final int SIGKILL_BIT = 1 << 8;
 
   private final Process process;
   private final WorkerOutput output;
@@ -78,6 +83,14 @@ public final class WorkerProcess {
 
   public boolean isAlive() {
     return process.isAlive();
+  }
+
+  /** Whether it has been killed and is still giving its memory back, which takes a while. */
+  public boolean isDying() {
+    String status = new String(read(Path.of("/proc/" + pid() + "/status")), UTF_8);
+    Matcher pending = PENDING_SIGNALS.matcher(status);
+    boolean killed = pending.find() && (Integer.parseInt(pending.group(1), 16) & SIGKILL_BIT) != 0;
+    return killed || (!status.isEmpty() && !status.contains("VmRSS:"));
   }
 
   /** Runs {@code action} on some other thread once the process has ended. */
