@@ -39,6 +39,16 @@ def list_reader(dtype: types.DataType) -> Reader:
     return _to_list
 
 
+def sequence_reader(dtype: types.DataType) -> Callable[[pa.Array], Any]:
+    """As ``list_reader``, but numbers with no NULL among them are made only as they are read."""
+    read, code = list_reader(dtype), NUMBER_CODES.get(type(dtype))
+    if code is None:
+        return read
+    return lambda array: (
+        read(array) if array.null_count or not len(array) else _view(array, code, len(array))
+    )
+
+
 def array_reader(read_elements: Callable[[pa.Array], Any]) -> Reader:
     """Each cell is a slice of what ``read_elements`` makes of all the elements."""
 
@@ -86,11 +96,15 @@ def _read_numbers(array: pa.Array, code: str) -> list[Any]:
     return _numbers(array, code, len(array))
 
 
-def _numbers(array: pa.Array, code: Any, count: int) -> list[Any]:
+def _numbers(array: pa.Array, code: str, count: int) -> list[Any]:
+    return _view(array, code, count).tolist()
+
+
+def _view(array: pa.Array, code: Any, count: int) -> memoryview:
     """The first ``count`` numbers in the array's second buffer: its values, or its offsets."""
     width = _STORAGE[code].byte_width
     data = memoryview(array.buffers()[1])[array.offset * width : (array.offset + count) * width]
-    return data.cast(code).tolist()
+    return data.cast(code)
 
 
 def _elements(array: pa.Array) -> tuple[list[int], pa.Array]:

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import pyarrow as pa
 
-from udfbridge._values.arrow import arrow_type, list_reader, list_writer
+from udfbridge._values.arrow import arrow_type, list_writer, sequence_reader
 from udfbridge._worker.channel import ARROW_OUTPUT, INT
 from udfbridge._worker.pieces import in_pieces
 from udfbridge._worker.task import Task
@@ -72,7 +72,7 @@ class ArrowRows:
 
     def __init__(self, task: Task) -> None:
         self._task = task
-        self._readers = [list_reader(field.dataType) for field in task.inputs[0]]
+        self._readers = [sequence_reader(field.dataType) for field in task.inputs[0]]
 
     def batches(self) -> Iterator[tuple[int, list[list[Any]]]]:
         first = 0

@@ -3,7 +3,6 @@
 import pickle
 from collections.abc import Callable, Iterator, Sequence
 from itertools import repeat
-from operator import length_hint
 from typing import Any, Protocol
 
 from udfbridge import _values
@@ -144,7 +143,7 @@ class _RowCall:
             every = zip(cursor, *others, strict=False)
             return [r if type(r := f(*x)) is plain or r is None else convert(r) for x in every]
         except BaseException as error:
-            task.at_rows(task.first_row + rows - length_hint(cursor) - 1, 1)
+            task.at_rows(task.first_row + rows - sum(1 for _ in cursor) - 1, 1)
             if isinstance(error, _values.Misfit):
                 error.row = None
             raise

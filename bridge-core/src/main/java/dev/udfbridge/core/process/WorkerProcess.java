@@ -62,6 +62,8 @@ public final class WorkerProcess {
             notesFile.toString(),
             stackFile.toString());
     builder.environment().keySet().removeIf(key -> key.startsWith("PYTHON_WORKER_FACTORY_"));
+    // The launcher names a variable that it has set for the JVM alone.
+    builder.environment().remove(System.getenv().getOrDefault("UDF_BRIDGE_JVM_ONLY", ""));
     builder.environment().putAll(launch.environment());
     builder.environment().putAll(variables);
     builder.directory(launch.folder() == null ? null : launch.folder().toFile());
