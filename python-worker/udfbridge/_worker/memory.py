@@ -9,10 +9,17 @@ from contextlib import suppress
 _FRUGAL = os.environ.pop("UDF_BRIDGE_FRUGAL", None) is not None
 _ADDRESS_SPACE = int(os.environ.pop("UDF_BRIDGE_ADDRESS_SPACE", 0))
 _CGROUP = os.environ.pop("UDF_BRIDGE_JOIN_CGROUP", None)
+_PR_SET_CHILD_SUBREAPER = 36
 
 
 def accept_limits() -> None:
     """Takes on the limits that the kernel enforces. Children inherit them."""
+    if _FRUGAL:
+        with suppress(ImportError, OSError, AttributeError):
+            import ctypes
+
+            # A process whose parent has ended stays below the worker, and so is still counted.
+            ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
     if _CGROUP:
         try:
             with open(os.path.join(_CGROUP, "cgroup.procs"), "w") as members:

@@ -89,6 +89,9 @@ final class CompareCommand implements Callable<Integer> {
 
   private Comparison withPython(Workload job) {
     FunctionOptions function = options.function;
+    if (against != null && function.mode == Mode.ROW) {
+      function.mode = null; // Row is the fallback, so the other's decorator and hints may speak.
+    }
     String reference = against == null ? function.udf : against;
     Udf udf = given(function.toUdf(reference), mode, Udf::mode);
     Workload other = given(job.function(udf), serializer, Workload::serializer);

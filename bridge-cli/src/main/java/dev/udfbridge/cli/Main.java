@@ -12,6 +12,8 @@ import java.util.concurrent.TimeUnit;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ITypeConverter;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.TypeConversionException;
 
@@ -39,19 +41,39 @@ public final class Main {
   private static final int OWN_FAULT = 70;
   private static final int CLOSED_PIPE = 141;
 
-  private static final List<String> COMMANDS =
+  private static final List<Class<?>> COMMANDS =
       List.of(
-          "run", "explain", "sql", "compare", "tax", "trace", "replay", "sweep", "groups",
-          "doctor");
+          RunCommand.class,
+          ExplainCommand.class,
+          SqlCommand.class,
+          CompareCommand.class,
+          TaxCommand.class,
+          TraceCommand.class,
+          ReplayCommand.class,
+          SweepCommand.class,
+          GroupsCommand.class,
+          DoctorCommand.class);
+
+  /** Any command takes a command line of {@code run}, though it may have no use for these. */
+  private static final List<String> RUNS_OWN = List.of("--output", "--stats", "--repeat");
 
   private Main() {}
 
-  private static void add(String name, CommandLine line) {
-    String type = name.substring(0, 1).toUpperCase(Locale.ROOT) + name.substring(1) + "Command";
-    Class<?> command = Class.forName(Main.class.getModule(), "dev.udfbridge.cli." + type);
-    if (command != null) {
-      line.addSubcommand(command);
+  private static void add(Class<?> type, CommandLine line) {
+    CommandLine command = new CommandLine(type);
+    CommandSpec spec = command.getCommandSpec();
+    for (String option : RUNS_OWN) {
+      if (spec.findOption("--udf") != null && spec.findOption(option) == null) {
+        ITypeConverter<String> notice =
+            value -> {
+              Console.say(option + " has no effect on " + spec.name() + ".");
+              return value;
+            };
+        spec.addOption(
+            OptionSpec.builder(option).type(String.class).converters(notice).hidden(true).build());
+      }
     }
+    line.addSubcommand(command);
   }
 
   public static void main(String[] args) {
@@ -70,9 +92,13 @@ public final class Main {
   /** Runs a command line, and gives its exit status. */
   static int execute(String... args) {
     CommandLine line = new CommandLine(new Main());
-    // Reading a command's annotations is slow, so only the one that is asked for is read.
-    boolean known = args.length > 0 && COMMANDS.contains(args[0]);
-    (known ? List.of(args[0]) : COMMANDS).forEach(name -> add(name, line));
+    // Reading a command's options is slow, so only those of the one that is asked for are read.
+    List<Class<?>> asked =
+        COMMANDS.stream()
+            .filter(
+                type -> args.length > 0 && type.getAnnotation(Command.class).name().equals(args[0]))
+            .toList();
+    (asked.isEmpty() ? COMMANDS : asked).forEach(type -> add(type, line));
     return line.setExpandAtFiles(false)
         .registerConverter(Mode.class, byName(Mode.values()))
         .setCaseInsensitiveEnumValuesAllowed(true)

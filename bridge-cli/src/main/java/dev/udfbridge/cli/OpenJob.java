@@ -48,6 +48,7 @@ final class OpenJob implements AutoCloseable {
 
   /** A script's inline metadata takes the place of the default environment, but of no other. */
   private static BridgeBuilder builder(JobOptions options) {
+    ReportOptions.check(options.workers.profile, options);
     BridgeBuilder builder = options.workers.toBuilder();
     if (options.workers.python == null && PythonEnvironment.active().isEmpty()) {
       options.function.ownEnvironment().ifPresent(builder::python);

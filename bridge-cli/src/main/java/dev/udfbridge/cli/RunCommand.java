@@ -3,13 +3,10 @@ package dev.udfbridge.cli;
 import dev.udfbridge.Pipeline;
 import dev.udfbridge.error.BridgeException;
 import dev.udfbridge.error.SetupException;
-import dev.udfbridge.error.StorageException;
-import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.HashSet;
-import java.util.Objects;
 import java.util.Set;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -101,30 +98,18 @@ final class RunCommand implements Runnable {
     return new RejectsFile(rejectsPath);
   }
 
-  /** The files beside the result must be writable, and overwrite neither it nor the input. */
+  /** The files beside the result must be writable, and overwrite neither it nor each other. */
   private void checkSideFiles() {
     Set<Path> taken = new HashSet<>();
-    Stream.of(options.input, options.function.second, output.path)
-        .filter(Objects::nonNull)
-        .forEach(name -> taken.add(Path.of(name).toAbsolutePath().normalize()));
-    checkSideFile("--stats", statsPath, taken);
-    checkSideFile("--rejects", rejectsPath, taken);
-    checkSideFile("--profile", options.workers.profile, taken);
-  }
-
-  private static void checkSideFile(String option, @Nullable Path file, Set<Path> taken) {
-    if (file == null) {
-      return;
+    if (output.path != null) {
+      taken.add(Path.of(output.path).toAbsolutePath().normalize());
     }
-    Path place = file.toAbsolutePath().normalize();
-    if (!taken.add(place)) {
-      throw new SetupException(
-          option + " names the input or the output. Give it a file of its own.");
-    }
-    if (Files.isDirectory(place) || !Files.isDirectory(place.resolveSibling(""))) {
-      throw new StorageException(
-          "Cannot write %s %s: it is a folder, or its folder does not exist."
-              .formatted(option, file));
+    for (Path file : Arrays.asList(statsPath, rejectsPath, options.workers.profile)) {
+      ReportOptions.check(file, options);
+      if (file != null && !taken.add(file.toAbsolutePath().normalize())) {
+        throw new SetupException(
+            file + " is named as the output too, or twice. Give it a file of its own.");
+      }
     }
   }
 

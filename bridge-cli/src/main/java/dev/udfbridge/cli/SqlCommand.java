@@ -3,6 +3,7 @@ package dev.udfbridge.cli;
 import dev.udfbridge.Bridge;
 import dev.udfbridge.PythonModule;
 import dev.udfbridge.duckdb.Sql;
+import dev.udfbridge.error.SetupException;
 import dev.udfbridge.error.StorageException;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -41,6 +42,10 @@ final class SqlCommand implements Runnable {
 
   @Override
   public void run() {
+    if (workers.memory.recover) {
+      throw new SetupException(
+          "A query cannot recover from a kill. Leave out --recover, and raise the memory cap.");
+    }
     output.check();
     List<PythonModule> modules = files.stream().map(PythonModule::file).toList();
     String zone = workers.zone.getId();

@@ -68,9 +68,8 @@ final class TraceCommand implements Runnable {
     } else if (timeline == null) {
       options.reading.limit = options.reading.limit == null ? FEW_ROWS : options.reading.limit;
       options.workers.workers = options.workers.workers == null ? 1 : options.workers.workers;
-    } else if (!Files.isDirectory(timeline.toAbsolutePath().resolveSibling(""))) {
-      throw new StorageException("The folder of " + timeline + " does not exist. Make it first.");
     }
+    ReportOptions.check(timeline, options);
   }
 
   private void report(Trace trace, OpenJob job) {

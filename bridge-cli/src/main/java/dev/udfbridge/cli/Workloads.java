@@ -19,6 +19,7 @@ final class Workloads {
   static Workload of(JobOptions options) {
     FunctionOptions function = options.function;
     WorkerOptions workers = options.workers;
+    ReportOptions.check(workers.profile, options);
     Workload workload =
         Workload.of(
                 function.toUdf(),

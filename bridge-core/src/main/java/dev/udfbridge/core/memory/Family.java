@@ -16,8 +16,11 @@ final class Family implements AutoCloseable {
 
   private static final long SEARCH_NANOS = 160_000_000;
 
+  private static final long LONGEST_VFORK_NANOS = 500_000_000;
+
   private static final class Child {
     final ProcFile status;
+    final long foundAt = System.nanoTime();
     int sightings;
 
     Child(long pid) {
@@ -100,7 +103,10 @@ final class Family implements AutoCloseable {
     }
     // Between vfork and exec a child shows its parent's memory as its own, even in its shares.
     Status status = Status.parse(text);
-    boolean twin = status.held() == parent.held() && status.reserved() == parent.reserved();
+    boolean twin =
+        status.held() == parent.held()
+            && status.reserved() == parent.reserved()
+            && System.nanoTime() - child.foundAt < LONGEST_VFORK_NANOS;
     return twin || child.sightings++ == 0 ? 0 : status.held();
   }
 
