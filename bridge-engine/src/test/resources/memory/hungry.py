@@ -63,3 +63,20 @@ def read_mapped(size: int) -> int:
 def by_group(frame):
     spike(int(frame["size"].max()))
     return frame
+
+
+def rewrite_in_fork(size: int) -> int:
+    held = bytearray(b"f") * (size << 20)
+    if (fork := os.fork()) == 0:
+        for at in range(0, len(held), 4096):
+            held[at] = 0
+        time.sleep(5)
+        os._exit(0)
+    return os.waitpid(fork, 0)[1]
+
+
+def in_orphan(size: int) -> int:
+    code = f"import time; held = b'o' * ({size} << 20); time.sleep(5)"
+    subprocess.call(["sh", "-c", '"$0" -S -c "$1" &', sys.executable, code])
+    time.sleep(5)
+    return size

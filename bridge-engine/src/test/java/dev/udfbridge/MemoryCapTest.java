@@ -127,6 +127,12 @@ class MemoryCapTest {
   }
 
   @Test
+  void aForksOwnPagesAndAnOrphanCount() {
+    assertThat(killOf(job(bridge, "rewrite_in_fork", 25))).hasMessageContaining("48 MiB");
+    assertThat(killOf(job(bridge, "in_orphan", CAP))).hasMessageContaining("48 MiB");
+  }
+
+  @Test
   void sharedUntouchedAndMappedPagesDoNotCount() {
     assertThat(run(bridge, "share_with_forks", 18)).containsExactly(18L);
     assertThat(run(bridge, "reserve", 2048)).containsExactly(2048L);

@@ -157,6 +157,7 @@ class RunCommandTest extends CommandFixture {
   void explainRunsNothingAndCanFailOnANode() {
     String explain = "explain @sales.csv --udf @udfs.py:crashes --fail-on BatchEvalPython";
     assertThat(succeed(explain).out()).contains("ArrowEvalPython", "crashes(amount)", "Scan");
+    assertThat(succeed(explain + " --output none --repeat 2").out()).contains("ArrowEvalPython");
     Outcome pickled = execute(explain + " --serializer pickle");
     assertThat(pickled.status()).isEqualTo(1);
     assertThat(pickled.out()).contains("BatchEvalPython");

@@ -8,6 +8,8 @@ import dev.udfbridge.core.vector.BatchSource;
 import dev.udfbridge.core.vector.Rebatcher;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
 import org.apache.arrow.vector.compare.VectorEqualsVisitor;
 import org.jspecify.annotations.Nullable;
 
@@ -35,7 +37,8 @@ record Agreement(String verdict, @Nullable String detail) {
     }
     if (found.same()) {
       return EQUAL;
-    } else if (isClose(expected, actual, bridge)) {
+    } else if (isClose(expected, actual, bridge, rows -> rows)
+        || isClose(expected, actual, bridge, rows -> sorted(rows, workload, bridge))) {
       return new Agreement("close", "Some floats differ, but only past their tenth digit.");
     }
     return new Agreement(
@@ -55,13 +58,14 @@ record Agreement(String verdict, @Nullable String detail) {
   }
 
   /** Row by row. NumPy, Python and DuckDB may each round a float's last digits differently. */
-  private static boolean isClose(Table expected, Table actual, Bridge bridge) {
+  private static boolean isClose(
+      Table expected, Table actual, Bridge bridge, UnaryOperator<BatchSource> order) {
     int width = expected.schema().getFields().size();
     if (expected.rows() != actual.rows() || width != actual.schema().getFields().size()) {
       return false;
     }
-    try (BatchSource left = inSteps(expected, bridge);
-        BatchSource right = inSteps(actual, bridge)) {
+    try (BatchSource left = inSteps(expected, bridge, order);
+        BatchSource right = inSteps(actual, bridge, order)) {
       while (true) {
         try (Batch one = left.next();
             Batch other = right.next()) {
@@ -93,7 +97,17 @@ record Agreement(String verdict, @Nullable String detail) {
     return true;
   }
 
-  private static BatchSource inSteps(Table table, Bridge bridge) {
-    return new Rebatcher(Inputs.open(bridge.from(table), bridge), STEP, bridge.allocator());
+  private static BatchSource inSteps(Table table, Bridge bridge, UnaryOperator<BatchSource> order) {
+    return new Rebatcher(
+        order.apply(Inputs.open(bridge.from(table), bridge)), STEP, bridge.allocator());
+  }
+
+  /** Groups come out in any order, so they are paired by the flat columns, keys first. */
+  private static BatchSource sorted(BatchSource rows, Workload workload, Bridge bridge) {
+    int[] flat =
+        IntStream.range(0, rows.schema().size())
+            .filter(column -> rows.schema().get(column).getChildren().isEmpty())
+            .toArray();
+    return workload.grouping(bridge.allocator()).sort(rows, flat);
   }
 }
