@@ -5,6 +5,7 @@ import dev.udfbridge.JobStats;
 import dev.udfbridge.Pipeline;
 import dev.udfbridge.core.vector.Batch;
 import dev.udfbridge.core.vector.BatchSource;
+import dev.udfbridge.core.vector.MappedSource;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

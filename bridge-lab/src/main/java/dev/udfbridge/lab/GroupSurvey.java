@@ -10,6 +10,7 @@ import dev.udfbridge.core.schema.ColumnNames;
 import dev.udfbridge.core.vector.Batch;
 import dev.udfbridge.core.vector.BatchSource;
 import dev.udfbridge.core.vector.BatchView;
+import dev.udfbridge.core.vector.MappedSource;
 import dev.udfbridge.error.SetupException;
 import dev.udfbridge.lab.GroupWalk.Weight;
 import dev.udfbridge.lab.GroupsReport.Group;

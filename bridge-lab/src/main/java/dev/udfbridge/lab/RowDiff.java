@@ -6,6 +6,7 @@ import dev.udfbridge.core.value.CellWriter;
 import dev.udfbridge.core.value.Cells;
 import dev.udfbridge.core.vector.Batch;
 import dev.udfbridge.core.vector.BatchSource;
+import dev.udfbridge.core.vector.MappedSource;
 import dev.udfbridge.engine.group.Grouping;
 import dev.udfbridge.lab.ComparisonReport.Side;
 import dev.udfbridge.lab.ComparisonReport.Surplus;

@@ -9,6 +9,7 @@ import dev.udfbridge.Udf;
 import dev.udfbridge.WorkerKind;
 import dev.udfbridge.core.vector.BatchLimit;
 import dev.udfbridge.core.vector.BatchSource;
+import dev.udfbridge.core.vector.MappedSource;
 import dev.udfbridge.core.vector.Rebatcher;
 import dev.udfbridge.error.BridgeException;
 import dev.udfbridge.error.CancelledException;

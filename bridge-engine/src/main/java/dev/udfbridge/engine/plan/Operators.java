@@ -4,10 +4,10 @@ import dev.udfbridge.core.schema.ColumnNames;
 import dev.udfbridge.core.vector.Batch;
 import dev.udfbridge.core.vector.BatchSource;
 import dev.udfbridge.core.vector.Gather;
+import dev.udfbridge.core.vector.MappedSource;
 import dev.udfbridge.core.vector.Spans;
 import java.util.Arrays;
 import java.util.List;
-import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.BitVector;
@@ -29,7 +29,7 @@ public final class Operators {
         ColumnNames.of(schema).toString(),
         schema,
         List.of(input),
-        (inputs, job) -> map(inputs.get(0), schema, batch -> batch.select(columns)));
+        (inputs, job) -> new MappedSource(inputs.get(0), schema, batch -> batch.select(columns)));
   }
 
   /** The rows whose last column is true, without that column. NULL counts as false. */
@@ -41,7 +41,8 @@ public final class Operators {
         input.names().get(last),
         schema,
         List.of(input),
-        (inputs, job) -> map(inputs.get(0), schema, batch -> keep(batch, schema, job.allocator())));
+        (inputs, job) ->
+            new MappedSource(inputs.get(0), schema, batch -> keep(batch, schema, job.allocator())));
   }
 
   private static Batch keep(Batch batch, List<Field> schema, BufferAllocator allocator) {
@@ -76,28 +77,6 @@ public final class Operators {
 
       @Override
       public void close() {}
-    };
-  }
-
-  /** Owns {@code input}. {@code change} borrows each batch and gives a new one. */
-  static BatchSource map(BatchSource input, List<Field> schema, UnaryOperator<Batch> change) {
-    return new BatchSource() {
-      @Override
-      public List<Field> schema() {
-        return schema;
-      }
-
-      @Override
-      public @Nullable Batch next() {
-        try (Batch batch = input.next()) {
-          return batch == null ? null : change.apply(batch);
-        }
-      }
-
-      @Override
-      public void close() {
-        input.close();
-      }
     };
   }
 }

@@ -5,6 +5,7 @@ import dev.udfbridge.core.value.CellWriter;
 import dev.udfbridge.core.value.Cells;
 import dev.udfbridge.core.vector.Batch;
 import dev.udfbridge.core.vector.BatchSource;
+import dev.udfbridge.core.vector.MappedSource;
 import dev.udfbridge.engine.group.GroupSource;
 import dev.udfbridge.engine.group.Groups;
 import dev.udfbridge.types.DataType.Simple;
@@ -27,7 +28,7 @@ public final class Windows {
   /** Owns {@code input}, and adds {@link #ROW_NUMBER} to it. */
   public static BatchSource numbered(BatchSource input, BufferAllocator allocator) {
     long[] next = {0};
-    return Operators.map(
+    return new MappedSource(
         input,
         ArrowFields.concat(input.schema(), List.of(ROW_NUMBER)),
         batch -> {

@@ -1,7 +1,5 @@
-package dev.udfbridge.lab;
+package dev.udfbridge.core.vector;
 
-import dev.udfbridge.core.vector.Batch;
-import dev.udfbridge.core.vector.BatchSource;
 import java.util.List;
 import java.util.function.Function;
 import org.apache.arrow.vector.types.pojo.Field;
@@ -11,7 +9,8 @@ import org.jspecify.annotations.Nullable;
  * Owns {@code input}. {@code change} borrows each of its batches and gives a new one, or null to
  * end early.
  */
-record MappedSource(BatchSource input, List<Field> schema, Function<Batch, @Nullable Batch> change)
+public record MappedSource(
+    BatchSource input, List<Field> schema, Function<Batch, @Nullable Batch> change)
     implements BatchSource {
   @Override
   public @Nullable Batch next() {
