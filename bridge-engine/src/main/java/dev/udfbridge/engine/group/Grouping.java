@@ -41,7 +41,7 @@ public final class Grouping {
 
   /**
    * The groups of input that is sorted ascending with NULLs first. Nothing spills. At a row that is
-   * out of order, the result throws {@link InputException}.
+   * out of order, the result throws {@code InputException}.
    */
   public GroupSource sorted(BatchSource input, int[] keys) {
     KeyEncoder encoder = encoder(input, keys);
