@@ -7,6 +7,7 @@ import itertools
 import os
 import re
 import sys
+import time
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
@@ -26,6 +27,18 @@ _RELATIVE_IMPORT = re.compile(rb"^\s*from\s+\.", re.MULTILINE)
 _USES_SPARK = re.compile(rb"\bpyspark\b|\bspark\s*\.")
 
 _opened: dict[str, UserModule] = {}
+_path_stats = SourceFileLoader.path_stats
+
+
+def _settled_stats(loader: SourceFileLoader, path: str) -> Mapping[str, Any]:
+    """Keeps bytecode away from a file just edited: it would miss a next edit in that second."""
+    stats = _path_stats(loader, path)
+    if abs(time.time() - stats["mtime"]) < 2:
+        raise OSError("too fresh to cache")
+    return stats
+
+
+SourceFileLoader.path_stats = _settled_stats  # type: ignore[assignment, method-assign]
 
 
 class UserModule:

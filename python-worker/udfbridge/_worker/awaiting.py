@@ -32,14 +32,17 @@ def run_all(
     failures: dict[int, BaseException] = {}
     waiting = enumerate(rows)
 
+    async def run_row(index: int, args: Sequence[Any]) -> None:
+        try:
+            values[index] = convert(await _result(start(*args)))
+        except BaseException as error:
+            failures[index] = error
+
     async def take_rows() -> None:
         while (keep_going or not failures) and (row := next(waiting, None)):
-            index, args = row
             values.append(None)
-            try:
-                values[index] = convert(await _result(start(*args)))
-            except BaseException as error:
-                failures[index] = error
+            # A task for each row, so that its context variables and its cancellation are its own.
+            await asyncio.wait([asyncio.create_task(run_row(*row))])
 
     async def take_all() -> None:
         await asyncio.gather(*(take_rows() for _ in range(MOST_AT_ONCE)))

@@ -80,6 +80,13 @@ final class Arguments {
   private List<Column> byName(List<Parameter> parameters) {
     List<Column> columns = new ArrayList<>();
     Set<String> given = keywords();
+    List<String> known = parameters.stream().map(Parameter::name).toList();
+    if (!known.containsAll(given)
+        && parameters.stream().noneMatch(p -> p.kind().startsWith("var"))) {
+      throw new SetupException(
+          "%s takes (%s), which does not fit the constants %s. Check their names."
+              .formatted(udf, String.join(", ", known), given));
+    }
     boolean inOrder = true;
     for (Parameter parameter : parameters) {
       boolean wanted = !parameter.kind().startsWith("var") && !given.contains(parameter.name());

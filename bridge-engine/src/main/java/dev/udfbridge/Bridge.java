@@ -213,8 +213,10 @@ public final class Bridge implements AutoCloseable {
    *     with the workers that it has.
    */
   public void reload(PythonModule module) {
-    catalog.commands.launches.renew(module);
-    Invoker.reload(calls.invokers().stream().filter(each -> each.runs(module)).toList());
+    catalog.commands.launches.renew(
+        module,
+        () -> Invoker.reload(calls.invokers().stream().filter(each -> each.runs(module)).toList()),
+        pool::retire);
   }
 
   /** Tells {@code listener} of every later job and call. */

@@ -141,6 +141,9 @@ final class Dispatcher {
         // Before any call is taken, so that none waits for a start while another worker is free.
         task.open(this::whenClosed);
       } catch (RuntimeException e) {
+        if (stepAside(task)) {
+          return;
+        }
         List<Request> batch = take();
         batch.forEach(request -> fail(request, e));
         finished(batch);
@@ -154,6 +157,15 @@ final class Dispatcher {
     }
   }
 
+  /** A task that cannot start leaves the calls to another that is being driven, if there is one. */
+  private synchronized boolean stepAside(OpenTask task) {
+    boolean other = !retired && tasks - idle.size() > 1;
+    if (other) {
+      idle.addLast(task);
+    }
+    return other;
+  }
+
   /** Lets go of a task, unless calls are waiting. */
   private boolean park(OpenTask task) {
     synchronized (this) {
@@ -161,7 +173,11 @@ final class Dispatcher {
         return false;
       }
       if (!retired) {
-        idle.push(task);
+        if (task.hasWorker()) {
+          idle.push(task);
+        } else {
+          idle.addLast(task); // Behind those that can answer at once.
+        }
         return true;
       }
       tasks--;

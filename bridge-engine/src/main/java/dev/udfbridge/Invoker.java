@@ -7,8 +7,11 @@ import dev.udfbridge.error.FunctionTimeoutException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
+import java.util.WeakHashMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
@@ -31,6 +34,9 @@ final class Invoker {
   private final boolean lazy;
   private volatile Dispatcher dispatcher;
   private boolean closed;
+
+  /** Those from before a reload. One that still has calls is held by the threads that drive it. */
+  private final Set<Dispatcher> former = Collections.newSetFromMap(new WeakHashMap<>());
 
   /** If {@code lazy}, the module's ordinary worker describes it, and none of its own starts yet. */
   Invoker(Bridge bridge, Udf udf, Shape shape, CallOptions options, boolean lazy) {
@@ -260,6 +266,7 @@ final class Invoker {
     } else {
       Dispatcher old = dispatcher;
       dispatcher = next;
+      former.add(old);
       old.retire();
     }
   }
@@ -268,5 +275,6 @@ final class Invoker {
     closed = true;
     bridge.calls.invokers().remove(this);
     dispatcher.close();
+    former.forEach(Dispatcher::close);
   }
 }

@@ -6,7 +6,10 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Decides how a module's workers are started: on which interpreter, in which environment. */
@@ -17,7 +20,15 @@ final class Launches {
   private final Settings settings;
   private final Map<String, String> environment = new HashMap<>();
   private final Map<String, Interpreter> interpreters = new ConcurrentHashMap<>();
-  private final Map<String, Integer> reloads = new ConcurrentHashMap<>();
+  private final Map<String, Edition> editions = new ConcurrentHashMap<>();
+  private final AtomicInteger reloads = new AtomicInteger();
+
+  /** The code of one place between two reloads, and the launches that have run it. */
+  private record Edition(int number, Set<Launch> launches) {
+    Edition(int number) {
+      this(number, ConcurrentHashMap.newKeySet());
+    }
+  }
 
   Launches(Settings settings) {
     this.settings = settings;
@@ -45,17 +56,42 @@ final class Launches {
     variables.putAll(module.variables);
     String python = interpreter(module).command();
     Path folder = module.folder == null ? null : Path.of(module.folder);
-    return new Launch(python, settings.stock(), version(module), variables, folder);
+    Edition edition = edition(module);
+    Launch launch =
+        new Launch(python, settings.stock(), version(module, edition), variables, folder);
+    edition.launches.add(launch);
+    return launch;
   }
 
   /** Equal where workers may be shared. */
   String version(PythonModule module) {
-    return module.identity() + "/" + reloads.getOrDefault(module.place(), 0);
+    return version(module, edition(module));
   }
 
-  /** From now on, code from this module's place runs on new workers. */
-  void renew(PythonModule module) {
-    reloads.merge(module.place(), 1, Integer::sum);
+  private static String version(PythonModule module, Edition edition) {
+    return module.identity() + "/" + edition.number;
+  }
+
+  private Edition edition(PythonModule module) {
+    return editions.computeIfAbsent(module.place(), place -> new Edition(0));
+  }
+
+  /**
+   * Runs code from this module's place on new workers from now on, unless {@code move} throws. The
+   * launches that are left behind, either way, go to {@code retire}.
+   */
+  synchronized void renew(PythonModule module, Runnable move, Consumer<Launch> retire) {
+    Edition old = edition(module);
+    Edition next = new Edition(reloads.incrementAndGet());
+    editions.put(module.place(), next);
+    try {
+      move.run();
+    } catch (RuntimeException e) {
+      editions.put(module.place(), old);
+      next.launches.forEach(retire);
+      throw e;
+    }
+    old.launches.forEach(retire);
   }
 
   /** Such as {@code 3.11}. Only the stock worker asks for it. */

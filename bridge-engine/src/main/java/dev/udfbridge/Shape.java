@@ -5,6 +5,7 @@ import dev.udfbridge.core.value.JavaRows;
 import dev.udfbridge.error.SetupException;
 import dev.udfbridge.error.ValueException;
 import dev.udfbridge.types.DataType;
+import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.RecordComponent;
 import java.lang.reflect.Type;
@@ -84,6 +85,9 @@ record Shape(List<Type> parameters, Type result, boolean spread) {
     }
     try {
       return accessor.invoke(record);
+    } catch (InvocationTargetException e) {
+      throw new ValueException(
+          "The accessor %s threw %s. Mend the record.".formatted(accessor.getName(), e.getCause()));
     } catch (ReflectiveOperationException e) {
       throw new SetupException(
           "Cannot call %s: %s. If it is in a named module, open its package to UDF Bridge."

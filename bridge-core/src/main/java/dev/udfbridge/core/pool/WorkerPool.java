@@ -57,6 +57,7 @@ public final class WorkerPool implements AutoCloseable {
   private final Map<Launch, Semaphore> permits = new ConcurrentHashMap<>();
   private final Set<Lease> leases = ConcurrentHashMap.newKeySet();
   private final Set<Worker> living = ConcurrentHashMap.newKeySet();
+  private final Set<Launch> retired = ConcurrentHashMap.newKeySet();
   private final AtomicLong started = new AtomicLong();
   private volatile boolean closed;
 
@@ -111,6 +112,12 @@ public final class WorkerPool implements AutoCloseable {
   /** Whether a job is waiting, so that one with several workers should give one up. */
   public boolean isWanted(Launch launch) {
     return permits(launch).hasQueuedThreads();
+  }
+
+  /** Ends this launch's idle workers, and from now on each of its workers that is given back. */
+  public void retire(Launch launch) {
+    retired.add(launch);
+    idle.clear(launch, false);
   }
 
   /** How many workers are lent and idle, how many jobs wait, and how many were ever started. */
@@ -219,7 +226,8 @@ public final class WorkerPool implements AutoCloseable {
     /** A new worker that has died already is lent all the same, so that its job can say why. */
     @Override
     public boolean validateObject(Launch launch, PooledObject<Worker> pooled) {
-      return pooled.getObject().takeFirstLoan() || pooled.getObject().isUsable();
+      Worker worker = pooled.getObject();
+      return worker.takeFirstLoan() || (worker.isUsable() && !retired.contains(launch));
     }
 
     @Override

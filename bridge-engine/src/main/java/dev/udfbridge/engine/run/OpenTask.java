@@ -60,6 +60,11 @@ public final class OpenTask implements AutoCloseable {
     return lanes != null && lanes.anyOpen();
   }
 
+  /** Whether it had a worker when it was last used. */
+  public boolean hasWorker() {
+    return lanes != null;
+  }
+
   /** Unless it is ready, takes a worker and waits until that has loaded the function. */
   public void open(Patience patience) {
     if (isReady()) {
