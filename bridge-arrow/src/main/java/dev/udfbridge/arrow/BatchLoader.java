@@ -36,7 +36,7 @@ final class BatchLoader {
    */
   Batch load(RecordBatch header, ByteBuf body, boolean inStruct, Consumer<ArrowRecordBatch> check) {
     try (ArrowBuf memory = allocator.buffer(body.readableBytes())) {
-      copier.copy(body, memory);
+      copier.copy(body, memory, 0);
       try (ArrowRecordBatch batch = slice(header, memory, body.readableBytes(), inStruct ? 1 : 0)) {
         check.accept(batch);
         return vectors(batch);

@@ -3,6 +3,7 @@ package dev.udfbridge.arrow;
 import java.util.Iterator;
 import java.util.List;
 import org.apache.arrow.memory.ArrowBuf;
+import org.apache.arrow.memory.util.MemoryUtil;
 import org.apache.arrow.vector.BufferLayout;
 import org.apache.arrow.vector.TypeLayout;
 import org.apache.arrow.vector.ipc.message.ArrowFieldNode;
@@ -73,8 +74,9 @@ final class LayoutCheck {
   private static int lastOffset(ArrowBuf offsets, int length) {
     require(length == 0 || offsets.capacity() / Integer.BYTES > length, "too few offsets");
     int previous = 0;
+    long address = offsets.memoryAddress();
     for (long i = 0; length > 0 && i <= length; i++) {
-      int offset = offsets.getInt(i * Integer.BYTES);
+      int offset = MemoryUtil.getInt(address + i * Integer.BYTES);
       require(offset >= previous, "offsets that run backwards");
       previous = offset;
     }

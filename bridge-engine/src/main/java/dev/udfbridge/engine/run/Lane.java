@@ -23,6 +23,8 @@ final class Lane implements AutoCloseable {
   /** Past this much unread input, a worker is sent only one parcel ahead. */
   private static final long DEPTH_BYTES = 8 << 20;
 
+  private record Unread(long end, boolean open) {}
+
   final Ledger ledger = new Ledger();
   final Results results;
 
@@ -34,10 +36,11 @@ final class Lane implements AutoCloseable {
   private final Job job;
   private final MemoryGate gate;
   private final Deadline deadline = new Deadline();
-  private final ArrayDeque<Long> unread = new ArrayDeque<>();
+  private final ArrayDeque<Unread> unread = new ArrayDeque<>();
   private final long began = System.nanoTime();
   private Reply.Progress progress = new Reply.Progress(0, 0, 0, 0, 0);
   private volatile long firstReply;
+  private int unreadPieces;
   private long initBytes;
   private long sent;
   private long released;
@@ -75,7 +78,8 @@ final class Lane implements AutoCloseable {
     write(parcel.takeBytes());
     ledger.add(parcel, task.stock() ? ledger.rows() + parcel.rows : sent);
     if (!task.stock()) {
-      unread.add(sent);
+      unread.add(new Unread(sent, parcel.open));
+      unreadPieces += parcel.open ? 1 : 0;
     }
     job.meter().batches++;
   }
@@ -139,7 +143,9 @@ final class Lane implements AutoCloseable {
       return connection.takesData();
     }
     boolean deep = ready && sent - progress.consumed() < DEPTH_BYTES;
-    return unread.size() < Math.min(job.flow().inFlight(), deep ? Integer.MAX_VALUE : 2);
+    int most = job.flow().inFlight();
+    // The pieces of a group count as one, or a worker would have no next group to go on with.
+    return deep ? unread.size() - unreadPieces < most : unread.size() < Math.min(most, 2);
   }
 
   /** Whether the worker may be waiting for input. The stock worker does not say. */
@@ -223,8 +229,8 @@ final class Lane implements AutoCloseable {
     progress = latest;
     ready = true;
     deadline.restart();
-    while (!unread.isEmpty() && unread.element() <= latest.consumed()) {
-      unread.remove();
+    while (!unread.isEmpty() && unread.element().end <= latest.consumed()) {
+      unreadPieces -= unread.remove().open ? 1 : 0;
     }
     if (latest.consumed() == Reply.Progress.STOPPED && !inputEnded) {
       stopped = true;
