@@ -31,7 +31,7 @@ public final class BridgeBuilder {
   private ZoneId zone = ZoneOffset.UTC;
   private PandasTypes pandasTypes = PandasTypes.SPARK;
   private int batchRows;
-  private int inFlight = 4;
+  private int inFlight = 8;
   private @Nullable Path profile;
   private long batchBytes = BatchLimit.DEFAULT.bytes();
   private @Nullable Duration timeout;
@@ -97,7 +97,7 @@ public final class BridgeBuilder {
 
   /**
    * How many batches a worker is sent ahead, so that it never waits for Java. With one, on one
-   * worker, no two phases of the bill overlap. Default: 4.
+   * worker, no two phases of the bill overlap. Default: 8; slow or large batches go two at a time.
    */
   public BridgeBuilder batchesInFlight(int most) {
     inFlight = (int) positive(most, "The number of batches in flight");

@@ -92,7 +92,7 @@ final class WorkerOptions {
   @Option(
       names = "--batches-in-flight",
       paramLabel = "N",
-      description = "How many batches a worker is sent ahead. Default: 4.")
+      description = "How many batches a worker is sent ahead. Default: 8.")
   @Nullable Integer inFlight;
 
   @Option(

@@ -23,6 +23,9 @@ final class Lane implements AutoCloseable {
   /** Past this much unread input, a worker is sent only one parcel ahead. */
   private static final long DEPTH_BYTES = 8 << 20;
 
+  /** So it is after a batch slower than this: a queue would only keep work from other workers. */
+  private static final long QUICK_NANOS = 20_000_000;
+
   private record Unread(long end, boolean open) {}
 
   final Ledger ledger = new Ledger();
@@ -45,6 +48,7 @@ final class Lane implements AutoCloseable {
   private long sent;
   private long released;
   private boolean ready;
+  private boolean quick;
   private boolean inputEnded;
   private boolean stopped;
   private boolean ended;
@@ -142,7 +146,7 @@ final class Lane implements AutoCloseable {
     if (task.stock()) {
       return connection.takesData();
     }
-    boolean deep = ready && sent - progress.consumed() < DEPTH_BYTES;
+    boolean deep = quick && sent - progress.consumed() < DEPTH_BYTES;
     int most = job.flow().inFlight();
     // The pieces of a group count as one, or a worker would have no next group to go on with.
     return deep ? unread.size() - unreadPieces < most : unread.size() < Math.min(most, 2);
@@ -225,6 +229,9 @@ final class Lane implements AutoCloseable {
     meter.functionNanos += latest.functionNanos() - progress.functionNanos();
     meter.pythonEncodeNanos += latest.encodeNanos() - progress.encodeNanos();
     meter.transferNanos += latest.socketNanos() - progress.socketNanos();
+    if (!unread.isEmpty() && unread.element().end <= latest.consumed()) {
+      quick = latest.functionNanos() - progress.functionNanos() < QUICK_NANOS;
+    }
     gate.onProgress(progress, latest);
     progress = latest;
     ready = true;
