@@ -5,8 +5,8 @@ Each result row leaves with the number of the input row that made it, or -1 from
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
-from itertools import repeat
-from types import GeneratorType
+from inspect import isgeneratorfunction
+from itertools import repeat, starmap
 from typing import Any
 
 from udfbridge import SkipRestOfInputTableException, _values
@@ -37,18 +37,18 @@ def run_table(task: Task, serializer: RowSerializer) -> None:
     arguments = argument_reader(task, function)
     output = _TableOutput(task, serializer)
     with table_instance(task) as instance:
-        evaluate = function.positional(instance.eval)
+        evaluate = _as_generator(function.positional(instance.eval))
         first = 0
         with suppress(SkipRestOfInputTableException):
             for count, batch in serializer.batches():
                 task.at_rows(first, count)
                 columns = arguments(batch)
-                inputs = zip(*columns, strict=True) if columns else repeat((), count)
-                output.run(evaluate, inputs, first)
+                calls = map(evaluate, *columns) if columns else starmap(evaluate, repeat((), count))
+                output.run(calls, first)
                 first += count
         if hasattr(instance, "terminate"):
             task.channel.report(STOPPED)  # What follows belongs to no batch, even after a skip.
-            output.run(instance.terminate, [()], -1)
+            output.run([_as_generator(instance.terminate)()], -1)
     serializer.finish()
 
 
@@ -71,20 +71,17 @@ class _TableOutput:
         self._owners: list[int] = []
         serializer.start([*types, LongType()], in_struct=True)
 
-    def run(
-        self, method: Callable[..., Any], inputs: Iterable[tuple[Any, ...]], first: int
-    ) -> None:
+    def run(self, calls: Iterable[Iterator[Any]], first: int) -> None:
+        """Takes the rows of each call, the first of which is for the input row `first`."""
         values, owners, deferred, width = self._values, self._owners, self._deferred, self._width
-        room = self._pace.rows
+        room, raw = self._pace.rows, self._raw
         self._task.clock.enter(FUNCTION)
         position = first
         try:
             try:
-                for position, args in enumerate(inputs, first):
-                    rows = method(*args)
-                    for row in rows if type(rows) is GeneratorType else _rows_of(rows):
-                        is_flat = type(row) is deferred and len(row) == width
-                        values += row if is_flat else self._raw(row)
+                for position, rows in enumerate(calls, first):
+                    for row in rows:
+                        values += row if type(row) is deferred and len(row) == width else raw(row)
                         owners.append(position)
                         room -= 1
                         if not room:
@@ -120,6 +117,15 @@ class _TableOutput:
             self._owners.clear()
             self._task.clock.enter(FUNCTION)
         return self._pace.rows
+
+
+def _as_generator(method: Callable[..., Any]) -> Callable[..., Iterator[Any]]:
+    """Calling a generator function runs none of it, so each failure falls inside its own row."""
+
+    def generate(*args: Any) -> Iterator[Any]:
+        yield from _rows_of(method(*args))
+
+    return method if isgeneratorfunction(method) else generate
 
 
 def _rows_of(produced: Any) -> Any:
