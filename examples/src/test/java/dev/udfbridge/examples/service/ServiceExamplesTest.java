@@ -36,9 +36,14 @@ class ServiceExamplesTest {
               "200 virginica",
               "400 Give two numbers, as in /species?1.4,0.2",
               "200 versicolor");
+      // Any of those may have come last, and an error ends a worker's task. After a call that
+      // succeeds, the function is sure to hold its worker.
+      assertThat(get(service, "/species?1.5,0.3").join()).isEqualTo("200 setosa");
       assertThat(get(service, "/metrics").join())
-          .containsPattern("error='none', function='species'.*count=3")
-          .containsPattern("udf.workers.held.*value=1");
+          .containsPattern("error='none', function='species'.*count=4")
+          .containsPattern("error='FunctionException', function='species'.*count=1")
+          .containsPattern("udf.workers.held.*value=1")
+          .containsPattern("udf.workers.started.*count=1");
     }
   }
 
