@@ -1,18 +1,16 @@
 package dev.udfbridge;
 
+import dev.udfbridge.engine.function.Constants;
+import dev.udfbridge.engine.function.UdfSpec;
 import java.io.Serializable;
 import org.jspecify.annotations.Nullable;
 
 /** One argument of a function: a column or a constant, by position or under a keyword. */
 public final class Argument implements Serializable {
-  final @Nullable String column;
-  final @Nullable Object constant;
-  final @Nullable String keyword;
+  final UdfSpec.Given given;
 
   private Argument(@Nullable String column, @Nullable Object constant, @Nullable String keyword) {
-    this.column = column;
-    this.constant = constant;
-    this.keyword = keyword;
+    this.given = new UdfSpec.Given(column, constant, keyword);
   }
 
   /** A column, named exactly or, where only one matches, in any letter case. */
@@ -27,6 +25,6 @@ public final class Argument implements Serializable {
 
   /** This argument, given as {@code keyword=}. */
   public Argument named(String keyword) {
-    return new Argument(column, constant, keyword);
+    return new Argument(given.column(), given.constant(), keyword);
   }
 }

@@ -6,6 +6,11 @@ import dev.udfbridge.core.vector.Batch;
 import dev.udfbridge.core.vector.BatchSource;
 import dev.udfbridge.core.vector.Normalizer;
 import dev.udfbridge.core.vector.Rebatcher;
+import dev.udfbridge.engine.Engine;
+import dev.udfbridge.engine.call.CallPlan;
+import dev.udfbridge.engine.call.Calls;
+import dev.udfbridge.engine.function.Description;
+import dev.udfbridge.engine.function.UdfSpec;
 import dev.udfbridge.engine.run.Batches;
 import dev.udfbridge.engine.run.OpenTask;
 import dev.udfbridge.error.CancelledException;
@@ -26,7 +31,8 @@ import org.apache.arrow.vector.types.pojo.Field;
  * workers wait their turn. The function keeps its workers until it, or its bridge, is closed.
  */
 public final class BatchFunction implements AutoCloseable {
-  private final Bridge bridge;
+  private final Calls calls;
+  private final Engine engine;
   private final Calls.Claim claim;
   private final List<DataType> types;
   private final CallPlan plan;
@@ -34,18 +40,19 @@ public final class BatchFunction implements AutoCloseable {
   private final Deque<OpenTask> idle = new ConcurrentLinkedDeque<>();
   private volatile boolean closed;
 
-  BatchFunction(Bridge bridge, Udf udf, List<DataType> types) {
-    this.bridge = bridge;
+  BatchFunction(Calls calls, UdfSpec udf, List<DataType> types) {
+    this.calls = calls;
+    this.engine = calls.engine;
     this.types = List.copyOf(types);
-    this.turns = new Semaphore(bridge.settings.pool().workers(), true);
+    this.turns = new Semaphore(engine.settings.pool().workers(), true);
     DataType.Struct input = CallPlan.numbered(types);
-    Description description = bridge.catalog.describe(udf);
-    this.claim = bridge.calls.claim(udf.module);
+    Description description = engine.catalog.describe(udf);
+    this.claim = calls.claim(udf.module());
     try {
-      Udf own = udf.in(claim.module).startingWith(input.names());
+      UdfSpec own = udf.in(claim.module).startingWith(input.names());
       plan =
           CallPlan.of(
-              bridge, own, description, ArrowFields.of(input, bridge.settings.zone()), false);
+              engine, own, description, ArrowFields.of(input, engine.settings.zone()), false);
     } catch (RuntimeException e) {
       claim.close();
       throw e;
@@ -65,8 +72,8 @@ public final class BatchFunction implements AutoCloseable {
   public VectorSchemaRoot apply(VectorSchemaRoot arguments) {
     List<Field> fields = arguments.getSchema().getFields();
     check(fields);
-    BufferAllocator memory = bridge.allocator();
-    Normalizer normalizer = new Normalizer(fields, bridge.settings.zone(), memory);
+    BufferAllocator memory = engine.allocator;
+    Normalizer normalizer = new Normalizer(fields, engine.settings.zone(), memory);
     List<Batch> results = new ArrayList<>();
     BatchSource copy = ArrowSources.of(fields, List.of(arguments), memory);
     try (BatchSource rows = new Rebatcher(copy, plan.task().limit(), memory)) {
@@ -119,7 +126,7 @@ public final class BatchFunction implements AutoCloseable {
       throw new CancelledException("The call's thread was interrupted.", e);
     }
     OpenTask task = idle.poll();
-    return task == null ? bridge.calls.newTask(plan) : task;
+    return task == null ? calls.newTask(plan) : task;
   }
 
   /** Gives the workers back. Calls that have begun run to their end. */

@@ -6,9 +6,12 @@ import dev.udfbridge.core.value.JavaRows;
 import dev.udfbridge.core.vector.ArrowSources;
 import dev.udfbridge.core.vector.BatchLimit;
 import dev.udfbridge.core.vector.BatchSource;
+import dev.udfbridge.engine.Engine;
+import dev.udfbridge.engine.call.Binding;
+import dev.udfbridge.engine.call.Calls;
+import dev.udfbridge.engine.call.Invoker;
+import dev.udfbridge.engine.call.Shape;
 import dev.udfbridge.engine.plan.Source;
-import dev.udfbridge.engine.run.Job;
-import dev.udfbridge.engine.run.Meter;
 import dev.udfbridge.error.SetupException;
 import dev.udfbridge.types.DataType;
 import java.sql.ResultSet;
@@ -17,11 +20,9 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.stream.Stream;
 import org.apache.arrow.memory.BufferAllocator;
-import org.apache.arrow.memory.RootAllocator;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.ipc.ArrowReader;
 import org.apache.arrow.vector.types.pojo.Field;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The front door: a pool of Python workers, and the start of every {@link Pipeline}. Thread-safe;
@@ -36,19 +37,13 @@ import org.jspecify.annotations.Nullable;
  * }</pre>
  */
 public final class Bridge implements AutoCloseable {
-  final Settings settings;
-  final Catalog catalog;
-  final Calls calls = new Calls(this);
-  final Audience listeners = new Audience();
+  final Engine engine;
 
-  private final WorkerPool pool;
-  private final BufferAllocator allocator;
+  private final Calls calls;
 
-  Bridge(Settings settings, @Nullable BufferAllocator allocator) {
-    this.settings = settings;
-    this.pool = new WorkerPool(settings.pool());
-    this.allocator = allocator == null ? new RootAllocator() : allocator;
-    this.catalog = new Catalog(settings, pool.workspace(), this::newJob);
+  Bridge(Engine engine) {
+    this.engine = engine;
+    this.calls = new Calls(engine);
   }
 
   public static BridgeBuilder builder() {
@@ -57,7 +52,7 @@ public final class Bridge implements AutoCloseable {
 
   /** Where this bridge's vectors live. Input that was made with it is taken without a copy. */
   public BufferAllocator allocator() {
-    return allocator;
+    return engine.allocator;
   }
 
   /**
@@ -83,8 +78,10 @@ public final class Bridge implements AutoCloseable {
     }
     return from(
         Source.repeatable(
-            () -> JavaRows.rows(rows.iterator(), struct, limit(), settings.zone(), allocator),
-            ArrowFields.of(struct, settings.zone())));
+            () ->
+                JavaRows.rows(
+                    rows.iterator(), struct, limit(), engine.settings.zone(), engine.allocator),
+            ArrowFields.of(struct, engine.settings.zone())));
   }
 
   /**
@@ -97,19 +94,20 @@ public final class Bridge implements AutoCloseable {
     JdbcRows jdbc = new JdbcRows(rows);
     return from(
         Source.once(
-            JavaRows.rows(jdbc, jdbc.columns(), limit(), settings.zone(), allocator), jdbc::close));
+            JavaRows.rows(jdbc, jdbc.columns(), limit(), engine.settings.zone(), engine.allocator),
+            jdbc::close));
   }
 
   /** Arrow batches. The pipeline can run only once, and that run closes the reader. */
   public Pipeline from(ArrowReader batches) {
-    return from(Source.once(ArrowSources.of(batches, allocator), () -> {}));
+    return from(Source.once(ArrowSources.of(batches, engine.allocator), () -> {}));
   }
 
   /** One Arrow batch, which stays the caller's and must not change while a run reads it. */
   public Pipeline from(VectorSchemaRoot batch) {
     var fields = batch.getSchema().getFields();
     return from(
-        Source.repeatable(() -> ArrowSources.of(fields, List.of(batch), allocator), fields));
+        Source.repeatable(() -> ArrowSources.of(fields, List.of(batch), engine.allocator), fields));
   }
 
   /** The rows of a table, which stays the caller's. */
@@ -127,7 +125,7 @@ public final class Bridge implements AutoCloseable {
    * @throws SetupException if it does not load
    */
   public void warmUp(Udf udf) {
-    catalog.warmUp(udf);
+    engine.catalog.warmUp(udf.spec);
   }
 
   /**
@@ -136,7 +134,7 @@ public final class Bridge implements AutoCloseable {
    * @throws SetupException if it does not load
    */
   public Mode modeOf(Udf udf) {
-    return catalog.describe(udf).mode();
+    return engine.catalog.describe(udf.spec).mode();
   }
 
   /**
@@ -145,7 +143,7 @@ public final class Bridge implements AutoCloseable {
    * @throws SetupException if it does not load
    */
   public List<Udf> functionsIn(PythonModule module) {
-    return catalog.functionsIn(module);
+    return engine.catalog.namesIn(module.spec).stream().map(module::udf).toList();
   }
 
   /**
@@ -154,7 +152,7 @@ public final class Bridge implements AutoCloseable {
    * @throws SetupException if it does not load
    */
   public Signature signatureOf(Udf udf) {
-    return Signature.of(udf, catalog.describe(udf));
+    return Signature.of(udf.spec, engine.catalog.describe(udf.spec));
   }
 
   /**
@@ -164,7 +162,7 @@ public final class Bridge implements AutoCloseable {
    * @throws SetupException if it does not load, or cannot take that many arguments
    */
   public BatchFunction batchFunction(Udf udf, List<DataType> argumentTypes) {
-    return new BatchFunction(this, udf, argumentTypes);
+    return new BatchFunction(calls, udf.spec, argumentTypes);
   }
 
   /** As {@link #function(Udf, Class, Class, CallOptions)}, with the default options. */
@@ -184,7 +182,7 @@ public final class Bridge implements AutoCloseable {
   public <I, O> UdfFunction<I, O> function(
       Udf udf, Class<I> input, Class<O> output, CallOptions options) {
     return new UdfFunction<>(
-        new Invoker(this, udf, Shape.of(input, output), options, /* lazy= */ false));
+        new Invoker(calls, udf.spec, Shape.of(input, output), options.values, /* lazy= */ false));
   }
 
   /** As {@link #bind(Class, PythonModule, CallOptions)}, with the default options. */
@@ -201,7 +199,7 @@ public final class Bridge implements AutoCloseable {
    * @throws SetupException if a function is missing, or cannot fit its method
    */
   public <T> T bind(Class<T> type, PythonModule module, CallOptions options) {
-    return Binding.of(this, type, module, options);
+    return Binding.of(calls, type, module.spec, options.values);
   }
 
   /**
@@ -213,38 +211,28 @@ public final class Bridge implements AutoCloseable {
    *     with the workers that it has.
    */
   public void reload(PythonModule module) {
-    catalog.commands.launches.renew(
-        module,
-        () -> Invoker.reload(calls.invokers().stream().filter(each -> each.runs(module)).toList()),
-        pool::retire);
+    engine.catalog.commands.launches.renew(
+        module.spec,
+        () ->
+            Invoker.reload(
+                calls.invokers().stream().filter(each -> each.runs(module.spec)).toList()),
+        engine.pool::retire);
   }
 
   /** Tells {@code listener} of every later job and call. */
   public void addListener(BridgeListener listener) {
-    listeners.add(listener);
+    engine.listeners.add(listener);
   }
 
   /** What the workers are doing now. Cheap enough for a gauge. */
   public PoolStats poolStats() {
-    WorkerPool.Counts counts = pool.counts();
+    WorkerPool.Counts counts = engine.pool.counts();
     int queued = calls.invokers().stream().mapToInt(Invoker::queued).sum();
     return new PoolStats(counts.lent(), counts.idle(), counts.started(), counts.waiting(), queued);
   }
 
-  Job newJob() {
-    return new Job(
-        pool,
-        settings.workersPerJob(),
-        settings.flow(),
-        settings.startTimeout(),
-        settings.zone(),
-        settings.spill(),
-        allocator,
-        new Meter());
-  }
-
   private <T> BatchSource records(Iterator<? extends T> records, Class<T> type) {
-    return JavaRows.records(records, type, limit(), settings.zone(), allocator);
+    return JavaRows.records(records, type, limit(), engine.settings.zone(), engine.allocator);
   }
 
   private <T> List<Field> schemaOf(Class<T> type) {
@@ -254,7 +242,7 @@ public final class Bridge implements AutoCloseable {
   }
 
   private BatchLimit limit() {
-    return settings.batch();
+    return engine.settings.batch();
   }
 
   /**
@@ -264,7 +252,7 @@ public final class Bridge implements AutoCloseable {
   @Override
   public void close() {
     calls.close();
-    pool.close();
+    engine.pool.close();
     // Our own allocator is left open: it holds nothing itself, and results may outlive the bridge.
   }
 }

@@ -4,6 +4,9 @@ import dev.udfbridge.core.memory.Budget;
 import dev.udfbridge.core.memory.MemoryLimits;
 import dev.udfbridge.core.pool.WorkerPool;
 import dev.udfbridge.core.vector.BatchLimit;
+import dev.udfbridge.engine.Engine;
+import dev.udfbridge.engine.config.Settings;
+import dev.udfbridge.engine.config.SparkExecutor;
 import dev.udfbridge.engine.group.SpillSettings;
 import dev.udfbridge.engine.run.Flow;
 import dev.udfbridge.engine.run.Recovery;
@@ -18,6 +21,7 @@ import java.time.ZoneOffset;
 import java.util.Map;
 import java.util.function.Consumer;
 import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.memory.RootAllocator;
 import org.jspecify.annotations.Nullable;
 
 /** The options of a {@link Bridge}. A value that makes no sense is a {@link SetupException}. */
@@ -270,23 +274,26 @@ public final class BridgeBuilder {
     BatchLimit batch =
         new BatchLimit(batchRows > 0 ? batchRows : BatchLimit.DEFAULT.rows(), batchBytes);
     return new Bridge(
-        new Settings(
-            new WorkerPool.Settings(workers, maxWait, maxIdle, tcp, memoryLimits()),
-            Math.min(workers, workersPerJob),
-            python != null
-                ? python
-                : PythonEnvironment.active().orElse(PythonEnvironment.interpreter("python3")),
-            worker,
-            pythonName(zone),
-            pandasTypes,
-            batch,
-            new Flow(inFlight, batchRows == 0),
-            profile,
-            timeout,
-            startTimeout,
-            new SpillSettings(spillBudget, spillFolder),
-            recovery()),
-        allocator);
+        new Engine(
+            new Settings(
+                new WorkerPool.Settings(workers, maxWait, maxIdle, tcp, memoryLimits()),
+                Math.min(workers, workersPerJob),
+                (python != null
+                        ? python
+                        : PythonEnvironment.active()
+                            .orElse(PythonEnvironment.interpreter("python3")))
+                    .python,
+                worker,
+                pythonName(zone),
+                pandasTypes,
+                batch,
+                new Flow(inFlight, batchRows == 0),
+                profile,
+                timeout,
+                startTimeout,
+                new SpillSettings(spillBudget, spillFolder),
+                recovery()),
+            allocator == null ? new RootAllocator() : allocator));
   }
 
   private void startProfile(Path report) {

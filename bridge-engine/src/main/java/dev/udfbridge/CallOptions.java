@@ -1,22 +1,17 @@
 package dev.udfbridge;
 
+import dev.udfbridge.engine.call.Invoker;
 import dev.udfbridge.error.SetupException;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /** How a typed function takes its calls. Immutable: each method returns a changed copy. */
 public final class CallOptions {
-  final @Nullable Duration deadline;
-  final int maxQueued;
-  final boolean warm;
-  final boolean repeatable;
+  final Invoker.Options values;
 
   private CallOptions(
       @Nullable Duration deadline, int maxQueued, boolean warm, boolean repeatable) {
-    this.deadline = deadline;
-    this.maxQueued = maxQueued;
-    this.warm = warm;
-    this.repeatable = repeatable;
+    this.values = new Invoker.Options(deadline, maxQueued, warm, repeatable);
   }
 
   /** No deadline, room for 10,000 waiting calls, and workers that start as they are needed. */
@@ -33,7 +28,7 @@ public final class CallOptions {
       throw new SetupException(
           "A deadline must be above zero and under a century, not " + limit + ".");
     }
-    return new CallOptions(limit, maxQueued, warm, repeatable);
+    return new CallOptions(limit, values.maxQueued(), values.warm(), values.repeatable());
   }
 
   /**
@@ -44,12 +39,12 @@ public final class CallOptions {
     if (calls < 1) {
       throw new SetupException("The queue must hold at least one call, not " + calls + ".");
     }
-    return new CallOptions(deadline, calls, warm, repeatable);
+    return new CallOptions(values.deadline(), calls, values.warm(), values.repeatable());
   }
 
   /** Starts every worker, and runs an iterator function's set-up, before the first call. */
   public CallOptions warmedUp() {
-    return new CallOptions(deadline, maxQueued, true, repeatable);
+    return new CallOptions(values.deadline(), values.maxQueued(), true, values.repeatable());
   }
 
   /**
@@ -58,6 +53,6 @@ public final class CallOptions {
    * function needs no such leave.
    */
   public CallOptions repeatable() {
-    return new CallOptions(deadline, maxQueued, warm, true);
+    return new CallOptions(values.deadline(), values.maxQueued(), values.warm(), true);
   }
 }

@@ -1,8 +1,10 @@
 package dev.udfbridge;
 
-import dev.udfbridge.GroupPlanner.Keyed;
-import dev.udfbridge.GroupPlanner.Named;
+import dev.udfbridge.engine.function.UdfSpec;
 import dev.udfbridge.engine.plan.Node;
+import dev.udfbridge.engine.step.GroupPlanner;
+import dev.udfbridge.engine.step.GroupPlanner.Keyed;
+import dev.udfbridge.engine.step.GroupPlanner.Named;
 import dev.udfbridge.error.SetupException;
 import java.util.List;
 import java.util.Map;
@@ -33,7 +35,7 @@ public final class GroupedPipeline {
 
   /** The rows that a grouped-map function returns for each group. Its frame has these columns. */
   public Pipeline apply(Udf udf, String... columns) {
-    Udf applied = udf.on(columns);
+    UdfSpec applied = udf.on(columns).spec;
     return then(rows, (planner, input) -> planner.frames(List.of(input), applied));
   }
 
@@ -41,7 +43,8 @@ public final class GroupedPipeline {
   public Pipeline cogroup(GroupedPipeline other, Udf udf) {
     return then(
         rows.alsoReading(other.rows),
-        (planner, input) -> planner.frames(List.of(input, other.keyed(other.rows.plan())), udf));
+        (planner, input) ->
+            planner.frames(List.of(input, other.keyed(other.rows.plan())), udf.spec));
   }
 
   /** A row for each group: its keys, then the aggregate's result. */
@@ -65,14 +68,14 @@ public final class GroupedPipeline {
   /** Every row in input order, with these named aggregates of one module, made in one pass. */
   public Pipeline over(Window window, List<Map.Entry<String, Udf>> aggregates) {
     List<Named> named = named(aggregates);
-    return then(rows, (planner, input) -> planner.windows(input, window, named));
+    return then(rows, (planner, input) -> planner.windows(input, window.spec, named));
   }
 
   private Pipeline then(Pipeline input, BiFunction<GroupPlanner, Keyed, Node> step) {
     return input.then(
         planner ->
             planner.continueWith(
-                step.apply(new GroupPlanner(input.bridge, planner), keyed(planner.plan()))));
+                step.apply(new GroupPlanner(input.bridge.engine, planner), keyed(planner.plan()))));
   }
 
   private Keyed keyed(Node node) {
@@ -86,6 +89,8 @@ public final class GroupedPipeline {
     if (aggregates.stream().map(Map.Entry::getKey).distinct().count() < aggregates.size()) {
       throw new SetupException("Two aggregates have the same name. Rename one.");
     }
-    return aggregates.stream().map(entry -> new Named(entry.getKey(), entry.getValue())).toList();
+    return aggregates.stream()
+        .map(entry -> new Named(entry.getKey(), entry.getValue().spec))
+        .toList();
   }
 }

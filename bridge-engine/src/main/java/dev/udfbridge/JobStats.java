@@ -1,9 +1,6 @@
 package dev.udfbridge;
 
-import dev.udfbridge.engine.run.Meter;
 import java.time.Duration;
-import java.util.Collections;
-import java.util.LinkedHashMap;
 import java.util.Map;
 
 /**
@@ -53,39 +50,5 @@ public record JobStats(
     SINK,
     /** Java waiting while no worker works, as threads and processes wake each other. */
     WAITING
-  }
-
-  static JobStats of(Meter meter, long rowsOut, Duration wallTime, int memoryKills) {
-    Map<Phase, Duration> bill = new LinkedHashMap<>();
-    for (Phase phase : Phase.values()) {
-      bill.put(phase, Duration.ofNanos(nanos(meter, phase)));
-    }
-    return new JobStats(
-        meter.rowsIn,
-        rowsOut,
-        meter.batches,
-        wallTime,
-        meter.bytesSent,
-        meter.bytesReceived,
-        meter.spilledBytes(),
-        meter.peakWorkerBytes,
-        memoryKills,
-        Collections.unmodifiableMap(bill));
-  }
-
-  private static long nanos(Meter meter, Phase phase) {
-    return switch (phase) {
-      case START_UP -> meter.startUpNanos;
-      case GROUPING -> meter.groupingNanos();
-      case JAVA_ENCODE -> meter.javaEncodeNanos;
-      case TRANSFER -> meter.transferNanos;
-      case PYTHON_DECODE -> meter.pythonDecodeNanos;
-      case FUNCTION -> meter.functionNanos;
-      case PYTHON_ENCODE -> meter.pythonEncodeNanos;
-      case JAVA_DECODE -> meter.javaDecodeNanos;
-      case WAITING -> meter.waitingNanos();
-      case SOURCE -> meter.sourceNanos;
-      case SINK -> meter.sinkNanos;
-    };
   }
 }

@@ -26,15 +26,6 @@ public enum Mode {
   /** A class that yields rows for each input row: {@code udtf}. */
   TABLE;
 
-  static Mode parse(String name) {
-    return valueOf(name.toUpperCase(Locale.ROOT).replace('-', '_'));
-  }
-
-  /** Whether the function takes frames of columns, not one argument for each column. */
-  boolean takesFrames() {
-    return this == MAP || this == GROUPED_MAP || this == COGROUPED_MAP;
-  }
-
   @Override
   public String toString() {
     return name().toLowerCase(Locale.ROOT).replace('_', '-');

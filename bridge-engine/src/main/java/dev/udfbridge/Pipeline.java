@@ -4,15 +4,20 @@ import dev.udfbridge.core.vector.ArrowSources;
 import dev.udfbridge.core.vector.Batch;
 import dev.udfbridge.core.vector.BatchSource;
 import dev.udfbridge.core.vector.Rebatcher;
+import dev.udfbridge.engine.call.Sieve;
+import dev.udfbridge.engine.function.UdfSpec;
 import dev.udfbridge.engine.plan.Node;
 import dev.udfbridge.engine.plan.Source;
 import dev.udfbridge.engine.run.Job;
+import dev.udfbridge.engine.step.Planner;
+import dev.udfbridge.engine.step.Run;
 import dev.udfbridge.types.Row;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 import java.util.stream.Stream;
+import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.ipc.ArrowReader;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.jspecify.annotations.Nullable;
@@ -39,7 +44,7 @@ public final class Pipeline {
         bridge,
         List.of(source),
         planner -> {},
-        new Listeners(bridge.listeners::onJob, rows -> {}, null));
+        new Listeners(bridge.engine.listeners::onJob, rows -> {}, null));
   }
 
   private Pipeline(
@@ -57,7 +62,7 @@ public final class Pipeline {
    * @param columns its arguments, as for {@link Udf#on}; by default, its parameters' names
    */
   public Pipeline withColumn(String name, Udf udf, String... columns) {
-    Udf applied = udf.on(columns);
+    UdfSpec applied = udf.on(columns).spec;
     return then(planner -> planner.addColumn(name, applied));
   }
 
@@ -74,21 +79,22 @@ public final class Pipeline {
    */
   public Pipeline withColumnOrReject(
       String name, Udf udf, Consumer<Pipeline> rejects, String... columns) {
-    Udf applied = udf.on(columns);
+    UdfSpec applied = udf.on(columns).spec;
+    Consumer<VectorSchemaRoot> lend = rows -> rejects.accept(bridge.from(rows).unheard());
     return then(
         planner ->
-            planner.continueWith(Sieve.node(bridge, planner.plan(), name, applied, rejects)));
+            planner.continueWith(Sieve.node(bridge.engine, planner.plan(), name, applied, lend)));
   }
 
   /** Keeps the rows for which a row, scalar or iterator function gives true. */
   public Pipeline filter(Udf udf, String... columns) {
-    Udf applied = udf.on(columns);
+    UdfSpec applied = udf.on(columns).spec;
     return then(planner -> planner.filter(applied));
   }
 
   /** Replaces the rows with those that a map function yields. Its frames have these columns. */
   public Pipeline map(Udf udf, String... columns) {
-    Udf applied = udf.on(columns);
+    UdfSpec applied = udf.on(columns).spec;
     return then(planner -> planner.transform(applied, Mode.MAP));
   }
 
@@ -97,7 +103,7 @@ public final class Pipeline {
    * NULL input columns. The pyarrow form sees whole batches, so its rows replace the input.
    */
   public Pipeline lateral(Udf udf, String... columns) {
-    Udf applied = udf.on(columns);
+    UdfSpec applied = udf.on(columns).spec;
     return then(planner -> planner.transform(applied, Mode.TABLE));
   }
 
@@ -180,7 +186,7 @@ public final class Pipeline {
    * {@link Row}s; or as plain values if there is one column. The caller closes the stream.
    */
   public <T> Stream<T> stream(Class<T> type) {
-    return RowStream.of(run(), type, bridge.settings.zone(), bridge.allocator());
+    return RowStream.of(run(), type, bridge.engine.settings.zone(), bridge.allocator());
   }
 
   /** The rows as Arrow batches, computed as they are read. The caller closes the reader. */
@@ -190,7 +196,8 @@ public final class Pipeline {
 
   /** All rows, held in memory for further runs. The caller closes the table. */
   public Table toTable() {
-    try (BatchSource rows = new Rebatcher(run(), bridge.settings.batch(), bridge.allocator())) {
+    try (BatchSource rows =
+        new Rebatcher(run(), bridge.engine.settings.batch(), bridge.allocator())) {
       return new Table(rows);
     }
   }
@@ -207,7 +214,7 @@ public final class Pipeline {
   }
 
   /** This pipeline, as a part of another's run, which the bridge's listeners hear of once. */
-  Pipeline unheard() {
+  private Pipeline unheard() {
     return new Pipeline(bridge, sources, steps, new Listeners(stats -> {}, rows -> {}, null));
   }
 
@@ -222,7 +229,7 @@ public final class Pipeline {
   }
 
   Node plan() {
-    Planner planner = new Planner(bridge, sources.get(0).scan());
+    Planner planner = new Planner(bridge.engine, sources.get(0).scan());
     steps.accept(planner);
     return planner.plan();
   }
@@ -232,7 +239,7 @@ public final class Pipeline {
   }
 
   private BatchSource run() {
-    Job job = bridge.newJob();
+    Job job = bridge.engine.newJob();
     job.meter().onRowsDone = listeners.progress;
     job.meter().tap = listeners.wire == null ? null : listeners.wire::bytes;
     try {
@@ -242,7 +249,7 @@ public final class Pipeline {
       return new Run(plan.open(job), job.meter(), listeners.finish);
     } catch (RuntimeException e) {
       abandon();
-      listeners.finish.accept(JobStats.of(job.meter(), 0, Duration.ZERO, 0));
+      listeners.finish.accept(Run.stats(job.meter(), 0, Duration.ZERO));
       throw e;
     }
   }

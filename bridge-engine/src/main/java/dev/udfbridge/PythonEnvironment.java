@@ -1,6 +1,6 @@
 package dev.udfbridge;
 
-import dev.udfbridge.engine.env.ManagedEnvironment;
+import dev.udfbridge.engine.env.Python;
 import dev.udfbridge.engine.env.Requirements;
 import java.io.Serializable;
 import java.nio.file.Path;
@@ -10,12 +10,10 @@ import org.jspecify.annotations.Nullable;
 
 /** The Python that runs the workers. Packages are installed only into a {@link #managed} one. */
 public final class PythonEnvironment implements Serializable {
-  private final String command;
-  private final @Nullable Requirements requirements;
+  final Python python;
 
   private PythonEnvironment(String command, @Nullable Requirements requirements) {
-    this.command = command;
-    this.requirements = requirements;
+    this.python = new Python(command, requirements);
   }
 
   /** An interpreter, 3.10 or later: a path, or a bare name to find on the PATH. */
@@ -63,19 +61,10 @@ public final class PythonEnvironment implements Serializable {
     return new PythonEnvironment("", requirements);
   }
 
-  private static ManagedEnvironment inCache(Requirements requirements) {
-    return new ManagedEnvironment(requirements, ManagedEnvironment.defaultCache());
-  }
-
   /** The interpreter, or the folder of a managed environment. */
   @Override
   public String toString() {
-    return requirements == null ? command : inCache(requirements).toString();
-  }
-
-  /** The command that starts Python. For a managed environment this may take minutes. */
-  String resolve() {
-    return requirements == null ? command : inCache(requirements).interpreter().toString();
+    return python.toString();
   }
 
   private static Optional<String> conda() {

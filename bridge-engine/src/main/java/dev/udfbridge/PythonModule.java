@@ -1,20 +1,14 @@
 package dev.udfbridge;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import dev.udfbridge.core.process.Workspace;
-import dev.udfbridge.engine.env.Digest;
+import dev.udfbridge.engine.function.Code;
+import dev.udfbridge.engine.function.Constants;
+import dev.udfbridge.engine.function.ModuleSpec;
+import dev.udfbridge.engine.function.UdfSpec;
 import dev.udfbridge.error.SetupException;
 import java.io.Serializable;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Arrays;
-import java.util.HashMap;
 import java.util.Map;
-import java.util.Optional;
-import java.util.TreeMap;
-import java.util.function.UnaryOperator;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Python code that defines functions, and where it runs. Immutable, and usable with any bridge.
@@ -23,33 +17,14 @@ import org.jspecify.annotations.Nullable;
  * The code is trusted: a worker isolates crashes and memory, and is no sandbox.
  */
 public final class PythonModule implements Serializable {
-  final Map<String, String> variables;
-  final @Nullable String folder; // Not a Path, which cannot be serialized.
-  final @Nullable PythonEnvironment python;
+  final ModuleSpec spec;
 
-  private final Code code;
-  private final @Nullable String root;
-  private final String identity;
-
-  private PythonModule(
-      Code code,
-      @Nullable String root,
-      Map<String, String> variables,
-      @Nullable String folder,
-      @Nullable PythonEnvironment python,
-      int workerSet) {
-    this.code = code;
-    this.root = root;
-    this.variables = variables;
-    this.folder = folder;
-    this.python = python;
-    // A digest, since variables may hold secrets.
-    String options = Arrays.asList(root, new TreeMap<>(variables), folder, python).toString();
-    this.identity = code.version() + "@" + Digest.of(options.getBytes(UTF_8)) + "#" + workerSet;
+  private PythonModule(ModuleSpec spec) {
+    this.spec = spec;
   }
 
   private static PythonModule of(Code code) {
-    return new PythonModule(code, null, Map.of(), null, null, 0);
+    return new PythonModule(new ModuleSpec(code));
   }
 
   /**
@@ -89,7 +64,7 @@ public final class PythonModule implements Serializable {
    * @throws SetupException if there is no such folder
    */
   public PythonModule root(Path packages) {
-    return new PythonModule(code, existing(packages), variables, folder, python, 0);
+    return new PythonModule(spec.withRoot(existing(packages)));
   }
 
   /** This module, with an environment variable for its workers. */
@@ -99,9 +74,7 @@ public final class PythonModule implements Serializable {
           "'%s' cannot be an environment variable. Give it a name without =, and no NUL character."
               .formatted(name));
     }
-    Map<String, String> all = new HashMap<>(variables);
-    all.put(name, value);
-    return new PythonModule(code, root, Map.copyOf(all), folder, python, 0);
+    return new PythonModule(spec.withVariable(name, value));
   }
 
   /**
@@ -110,22 +83,22 @@ public final class PythonModule implements Serializable {
    * @throws SetupException if there is no such folder
    */
   public PythonModule workingFolder(Path path) {
-    return new PythonModule(code, root, variables, existing(path), python, 0);
+    return new PythonModule(spec.withWorkingFolder(existing(path)));
   }
 
   /** This module, on another Python than its bridge's. */
   public PythonModule python(PythonEnvironment environment) {
-    return new PythonModule(code, root, variables, folder, environment, 0);
+    return new PythonModule(spec.withPython(environment.python));
   }
 
   /** The function or class of this name: plain, decorated, or registered with a session. */
   public Udf udf(String name) {
-    return new Udf(this, name, null);
+    return new Udf(new UdfSpec(spec, name, null));
   }
 
   /** The function that {@code name} returns when each worker calls it with these keywords. */
   public Udf factory(String name, Map<String, ?> arguments) {
-    return new Udf(this, name, Constants.pickleable(arguments));
+    return new Udf(new UdfSpec(spec, name, Constants.pickleable(arguments)));
   }
 
   private static String existing(Path path) {
@@ -133,56 +106,5 @@ public final class PythonModule implements Serializable {
       throw new SetupException(path + " is no folder. Check the path.");
     }
     return path.toAbsolutePath().normalize().toString();
-  }
-
-  /** The same code on other workers. Pipelines run on set 0. */
-  PythonModule onWorkerSet(int set) {
-    return new PythonModule(code, root, variables, folder, python, set);
-  }
-
-  /** The folder that holds the code and what it imports, if the code is on disk. */
-  Optional<Path> folder() {
-    Optional<Path> own =
-        code instanceof Code.InFile file ? Optional.of(file.folder()) : Optional.empty();
-    return Optional.ofNullable(root).map(Path::of).or(() -> own);
-  }
-
-  /** The same code, loaded from a copy of its {@link #folder()}. */
-  PythonModule movedTo(Path copy) {
-    Path old = folder().orElse(null);
-    if (old == null) {
-      return this;
-    }
-    UnaryOperator<String> move =
-        path ->
-            Path.of(path).startsWith(old)
-                ? copy.resolve(old.relativize(Path.of(path))).toString()
-                : path;
-    Code moved =
-        code instanceof Code.InFile file
-            ? new Code.InFile(move.apply(file.path()), file.digest())
-            : code;
-    String working = folder == null ? null : move.apply(folder);
-    return new PythonModule(
-        moved, root == null ? null : copy.toString(), variables, working, python, 0);
-  }
-
-  /** Equal for the same code in the same place, with the same options. */
-  String identity() {
-    return identity;
-  }
-
-  /** Where the code comes from, whatever its content and options. */
-  String place() {
-    return code.place();
-  }
-
-  /** What tells a worker where the code is. Code that is not on disk is written there first. */
-  Map<String, String> locate(Workspace workspace) {
-    Map<String, String> location = new HashMap<>(code.locate(workspace));
-    if (root != null) {
-      location.put("root", root);
-    }
-    return location;
   }
 }

@@ -1,5 +1,7 @@
 package dev.udfbridge;
 
+import dev.udfbridge.engine.function.Description;
+import dev.udfbridge.engine.function.UdfSpec;
 import dev.udfbridge.types.DataType;
 import java.util.ArrayList;
 import java.util.List;
@@ -20,9 +22,9 @@ public record Signature(
     parameters = List.copyOf(parameters);
   }
 
-  static Signature of(Udf udf, Description description) {
+  static Signature of(UdfSpec udf, Description description) {
     Optional<DataType> returns =
-        Optional.ofNullable(udf.returns)
+        Optional.ofNullable(udf.returns())
             .or(() -> Optional.ofNullable(description.returns()).map(DataType::parse));
     List<Description.Parameter> all = description.parameters();
     if (all == null || description.mode() == Mode.ITERATOR) {

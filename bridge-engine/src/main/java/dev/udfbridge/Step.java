@@ -77,12 +77,12 @@ public final class Step implements Serializable {
 
   /** The folder of the function's code, if that is on disk. Another machine needs a copy. */
   public Optional<Path> codeFolder() {
-    return udf.module.folder();
+    return udf.spec.module().folder();
   }
 
   /** This step, with its code loaded from a copy of its {@link #codeFolder}. */
   public Step withCodeIn(Path folder) {
-    return copy(udf.in(udf.module.movedTo(folder)));
+    return copy(new Udf(udf.spec.in(udf.spec.module().movedTo(folder))));
   }
 
   private static boolean isGrouped(Mode mode) {
@@ -94,7 +94,7 @@ public final class Step implements Serializable {
     Mode mode = mode(input.bridge);
     check(mode);
     Udf function = udf.mode(mode);
-    String column = name == null ? udf.name : name;
+    String column = name == null ? udf.name() : name;
     return switch (mode) {
       case ROW, SCALAR, ITERATOR -> input.withColumn(column, udf);
       case MAP -> input.map(function);
@@ -118,10 +118,10 @@ public final class Step implements Serializable {
    */
   private Mode mode(Bridge bridge) {
     Mode described = bridge.modeOf(udf);
-    if (udf.mode == null && described == Mode.GROUPED_AGG && window != null) {
+    if (udf.spec.mode() == null && described == Mode.GROUPED_AGG && window != null) {
       return Mode.WINDOW;
     }
-    return udf.mode == null && described == Mode.MAP && !keys.isEmpty()
+    return udf.spec.mode() == null && described == Mode.MAP && !keys.isEmpty()
         ? Mode.GROUPED_MAP
         : described;
   }
@@ -130,8 +130,9 @@ public final class Step implements Serializable {
     refuse(mode, !isGrouped(mode) && (!keys.isEmpty() || sorted), "groups (--group-by)");
     refuse(mode, mode != Mode.WINDOW && window != null, "a window (--order-by, --rows)");
     refuse(mode, mode != Mode.COGROUPED_MAP && second != null, "a second table (--with)");
-    refuse(
-        mode, (mode.takesFrames() || mode == Mode.TABLE) && name != null, "a result name (--as)");
+    boolean givesRows =
+        List.of(Mode.MAP, Mode.GROUPED_MAP, Mode.COGROUPED_MAP, Mode.TABLE).contains(mode);
+    refuse(mode, givesRows && name != null, "a result name (--as)");
   }
 
   private void refuse(Mode mode, boolean misplaced, String option) {

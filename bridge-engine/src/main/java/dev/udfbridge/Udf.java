@@ -1,40 +1,31 @@
 package dev.udfbridge;
 
+import dev.udfbridge.engine.function.UdfSpec;
 import dev.udfbridge.error.SetupException;
 import dev.udfbridge.types.DataType;
 import java.io.Serializable;
 import java.util.Arrays;
-import java.util.List;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A Python function, and how to call it. Immutable: each method returns a changed copy. What is not
  * set here comes from the function's decorator and type hints.
  */
 public final class Udf implements Serializable {
-  final PythonModule module;
-  final String name;
-  final @Nullable Object factoryArguments;
-  @Nullable Mode mode;
-  @Nullable DataType returns;
-  @Nullable Serializer serializer;
-  List<Argument> arguments = List.of();
+  final UdfSpec spec;
 
-  Udf(PythonModule module, String name, @Nullable Object factoryArguments) {
-    this.module = module;
-    this.name = name;
-    this.factoryArguments = factoryArguments;
+  Udf(UdfSpec spec) {
+    this.spec = spec;
   }
 
+  /** Its name in Python. */
   public String name() {
-    return name;
+    return spec.name();
   }
 
+  /** How it is called. */
   public Udf mode(Mode value) {
-    Udf copy = copy();
-    copy.mode = value;
-    return copy;
+    return new Udf(spec.withMode(value));
   }
 
   /**
@@ -47,16 +38,12 @@ public final class Udf implements Serializable {
   }
 
   public Udf returns(DataType type) {
-    Udf copy = copy();
-    copy.returns = type;
-    return copy;
+    return new Udf(spec.withReturns(type));
   }
 
   /** For a row or table function. The default is Arrow where pyarrow is installed. */
   public Udf serializer(Serializer value) {
-    Udf copy = copy();
-    copy.serializer = value;
-    return copy;
+    return new Udf(spec.withSerializer(value));
   }
 
   /** The columns that are the function's arguments, or that make up its frame. */
@@ -69,35 +56,12 @@ public final class Udf implements Serializable {
    * the columns, and a frame has them all.
    */
   public Udf with(Argument... more) {
-    Udf copy = copy();
-    copy.arguments = Stream.concat(arguments.stream(), Arrays.stream(more)).toList();
-    return copy;
-  }
-
-  /** This function, with these columns before any other argument that is given by position. */
-  Udf startingWith(List<String> columns) {
-    Udf copy = copy();
-    copy.arguments =
-        Stream.concat(columns.stream().map(Argument::column), arguments.stream()).toList();
-    return copy;
-  }
-
-  private Udf copy() {
-    return in(module);
-  }
-
-  /** A copy that runs on the workers of {@code other}. */
-  Udf in(PythonModule other) {
-    Udf copy = new Udf(other, name, factoryArguments);
-    copy.mode = mode;
-    copy.returns = returns;
-    copy.serializer = serializer;
-    copy.arguments = arguments;
-    return copy;
+    var added = Arrays.stream(more).map(argument -> argument.given);
+    return new Udf(spec.withArguments(Stream.concat(spec.arguments().stream(), added)));
   }
 
   @Override
   public String toString() {
-    return name;
+    return name();
   }
 }

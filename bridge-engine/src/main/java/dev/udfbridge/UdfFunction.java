@@ -1,5 +1,6 @@
 package dev.udfbridge;
 
+import dev.udfbridge.engine.call.Invoker;
 import dev.udfbridge.error.BridgeException;
 import java.util.ArrayList;
 import java.util.Arrays;

@@ -1,5 +1,6 @@
 package dev.udfbridge;
 
+import dev.udfbridge.engine.step.WindowSpec;
 import dev.udfbridge.error.SetupException;
 import java.io.Serializable;
 import java.util.List;
@@ -15,14 +16,10 @@ public final class Window implements Serializable {
   /** As the end of a frame, the group's last row. */
   public static final int UNBOUNDED_FOLLOWING = Integer.MAX_VALUE;
 
-  final List<String> order;
-  final int from;
-  final int to;
+  final WindowSpec spec;
 
   private Window(List<String> order, int from, int to) {
-    this.order = order;
-    this.from = from;
-    this.to = to;
+    this.spec = new WindowSpec(order, from, to);
   }
 
   /** The whole group, in input order. */
@@ -42,17 +39,11 @@ public final class Window implements Serializable {
           "A window's frame cannot run from %d back to %d. Put the earlier row first."
               .formatted(first, last));
     }
-    return new Window(order, first, last);
-  }
-
-  boolean isBounded() {
-    return from != UNBOUNDED_PRECEDING || to != UNBOUNDED_FOLLOWING;
+    return new Window(spec.order(), first, last);
   }
 
   @Override
   public String toString() {
-    String first = from == UNBOUNDED_PRECEDING ? "" : Integer.toString(from);
-    String last = to == UNBOUNDED_FOLLOWING ? "" : Integer.toString(to);
-    return "order " + order + ", " + (isBounded() ? "rows " + first + ":" + last : "whole group");
+    return spec.toString();
   }
 }

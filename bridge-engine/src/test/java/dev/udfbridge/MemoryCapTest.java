@@ -7,6 +7,7 @@ import static dev.udfbridge.Hungry.run;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.udfbridge.engine.config.SparkExecutor;
 import dev.udfbridge.error.DeathReport;
 import dev.udfbridge.error.FunctionException;
 import dev.udfbridge.error.MemoryKillException;

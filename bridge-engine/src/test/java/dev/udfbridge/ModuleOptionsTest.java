@@ -62,14 +62,16 @@ class ModuleOptionsTest {
     try (var out = new ObjectOutputStream(bytes)) {
       out.writeObject(
           List.of(
-              module,
+              Step.of(module.udf("weight").returns("string")).as("value"),
               PythonModule.resource("packed/model.py").python(PythonEnvironment.managed("six"))));
     }
-    Path copy = Files.move(module.folder().orElseThrow(), folder.resolve("b"));
+    Path copy =
+        Files.move(Step.of(module.udf("weight")).codeFolder().orElseThrow(), folder.resolve("b"));
     var arrived =
         (List<?>) new ObjectInputStream(new ByteArrayInputStream(bytes.toByteArray())).readObject();
-    assertThat(BRIDGE.bind(Model.class, ((PythonModule) arrived.get(0)).movedTo(copy)).weight())
-        .isEqualTo("9");
+    Step moved = ((Step) arrived.get(0)).withCodeIn(copy);
+    assertThat(BRIDGE.from(List.of(1), Integer.class).apply(moved).toList(String.class))
+        .containsExactly("9");
   }
 
   @Test

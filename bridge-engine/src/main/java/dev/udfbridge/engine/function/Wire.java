@@ -1,4 +1,4 @@
-package dev.udfbridge;
+package dev.udfbridge.engine.function;
 
 import dev.udfbridge.core.protocol.Init;
 import dev.udfbridge.core.schema.ArrowFields;
@@ -12,17 +12,17 @@ import org.apache.arrow.vector.types.pojo.Field;
  * The columns of one input that cross, each once. A position past the input's columns stands for
  * the result of an earlier function in the same crossing.
  */
-final class Wire {
+public final class Wire {
   private final List<Field> input;
   private final List<Integer> columns = new ArrayList<>();
 
-  Wire(List<Field> input, List<Bound> functions) {
+  public Wire(List<Field> input, List<Bound> functions) {
     this.input = input;
     functions.forEach(function -> function.columns().forEach(column -> add(column.index())));
   }
 
   /** Makes a column cross, and gives its position among those that do. */
-  int add(int column) {
+  public int add(int column) {
     if (column >= input.size()) {
       return columns.size() + column - input.size();
     }
@@ -32,22 +32,22 @@ final class Wire {
     return columns.indexOf(column);
   }
 
-  List<Init.Argument> arguments(Bound function) {
+  public List<Init.Argument> arguments(Bound function) {
     return function.columns().stream()
         .map(column -> new Init.Argument(add(column.index()), column.keyword()))
         .toList();
   }
 
-  int[] columns() {
+  public int[] columns() {
     return columns.stream().mapToInt(Integer::intValue).toArray();
   }
 
-  DataType.Struct type() {
+  public DataType.Struct type() {
     return ArrowFields.typeOf(columns.stream().map(input::get).toList());
   }
 
   /** Such as {@code mask(email) AS masked}, where {@code names} are what its positions mean. */
-  static String show(Bound function, List<String> names, String result) {
+  public static String show(Bound function, List<String> names, String result) {
     String call =
         function.columns().stream()
             .map(c -> (c.keyword() == null ? "" : c.keyword() + "=") + names.get(c.index()))

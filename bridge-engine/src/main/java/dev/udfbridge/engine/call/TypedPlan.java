@@ -1,11 +1,16 @@
-package dev.udfbridge;
+package dev.udfbridge.engine.call;
 
+import dev.udfbridge.Mode;
+import dev.udfbridge.Serializer;
 import dev.udfbridge.core.schema.ArrowFields;
 import dev.udfbridge.core.schema.ColumnNames;
 import dev.udfbridge.core.value.BatchWriter;
 import dev.udfbridge.core.value.JavaRows;
 import dev.udfbridge.core.value.RowReader;
 import dev.udfbridge.core.vector.Batch;
+import dev.udfbridge.engine.Engine;
+import dev.udfbridge.engine.function.Description;
+import dev.udfbridge.engine.function.UdfSpec;
 import dev.udfbridge.engine.run.OpenTask;
 import dev.udfbridge.engine.run.OpenTask.Patience;
 import dev.udfbridge.error.BridgeException;
@@ -37,16 +42,16 @@ final class TypedPlan {
   private final BatchWriter writer;
   private final @Nullable RowReader<Object> reader;
 
-  TypedPlan(Bridge bridge, Udf udf, Description description, Shape shape) {
-    String zone = bridge.settings.zone();
+  TypedPlan(Engine engine, UdfSpec udf, Description description, Shape shape) {
+    String zone = engine.settings.zone();
     boolean byName = shape.isByName(udf, description);
     List<Shape.Part> all = byName ? shape.byName() : shape.byPosition();
     List<Field> fields =
         all.stream().map(p -> ArrowFields.of(p.name(), JavaRows.typeOf(p.type()), zone)).toList();
-    Udf settled =
+    UdfSpec settled =
         settle(byName ? udf : udf.startingWith(ColumnNames.of(fields)), description, shape);
-    plan = CallPlan.of(bridge, settled, description, fields, true);
-    allocator = bridge.allocator();
+    plan = CallPlan.of(engine, settled, description, fields, true);
+    allocator = engine.allocator;
     parts = Arrays.stream(plan.columns()).mapToObj(all::get).toArray(Shape.Part[]::new);
     List<Type> types = Arrays.stream(parts).map(Shape.Part::type).toList();
     writer = JavaRows.writer(types, ArrowFields.typeOf(plan.arguments()), zone);
@@ -54,13 +59,14 @@ final class TypedPlan {
   }
 
   /** Pickle is the default here, as Arrow's fixed cost for a batch exceeds a whole round trip. */
-  private static Udf settle(Udf udf, Description description, Shape shape) {
-    Udf typed = udf;
-    if (udf.returns == null && description.returns() == null) {
-      typed = udf.returns(isVoid(shape) ? DataType.Simple.VOID : JavaRows.typeOf(shape.result()));
+  private static UdfSpec settle(UdfSpec udf, Description description, Shape shape) {
+    UdfSpec typed = udf;
+    if (udf.returns() == null && description.returns() == null) {
+      typed =
+          udf.withReturns(isVoid(shape) ? DataType.Simple.VOID : JavaRows.typeOf(shape.result()));
     }
-    boolean open = udf.serializer == null && description.serializer() == null;
-    return open && description.mode() == Mode.ROW ? typed.serializer(Serializer.PICKLE) : typed;
+    boolean open = udf.serializer() == null && description.serializer() == null;
+    return open && description.mode() == Mode.ROW ? typed.withSerializer(Serializer.PICKLE) : typed;
   }
 
   private static boolean isVoid(Shape shape) {

@@ -1,7 +1,8 @@
-package dev.udfbridge;
+package dev.udfbridge.engine.call;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.udfbridge.Mode;
 import dev.udfbridge.core.schema.ArrowFields;
 import dev.udfbridge.core.schema.ColumnNames;
 import dev.udfbridge.core.value.CellWriter;
@@ -12,11 +13,16 @@ import dev.udfbridge.core.vector.Gather;
 import dev.udfbridge.core.vector.Normalizer;
 import dev.udfbridge.core.vector.Rebatcher;
 import dev.udfbridge.core.vector.Spans;
+import dev.udfbridge.engine.Engine;
+import dev.udfbridge.engine.function.Description;
+import dev.udfbridge.engine.function.UdfSpec;
+import dev.udfbridge.engine.function.Wire;
 import dev.udfbridge.engine.plan.Node;
 import dev.udfbridge.engine.run.Batches;
 import dev.udfbridge.engine.run.Crossing;
 import dev.udfbridge.engine.run.Job;
 import dev.udfbridge.engine.run.OpenTask;
+import dev.udfbridge.engine.step.Planner;
 import dev.udfbridge.error.BridgeException;
 import dev.udfbridge.error.FunctionException;
 import dev.udfbridge.error.SetupException;
@@ -34,12 +40,11 @@ import org.apache.arrow.vector.types.pojo.Field;
 import org.jspecify.annotations.Nullable;
 
 /** A step that adds a function's result to each row, and sets aside the rows that it fails on. */
-final class Sieve implements BatchSource {
+public final class Sieve implements BatchSource {
   /** Rows with their result as the column after the input's, and the errors among them by index. */
   private record Tried(Batch rows, Map<Integer, BridgeException> errors) {}
 
-  private record Setting(
-      Bridge bridge, CallPlan plan, List<Field> input, Consumer<Pipeline> rejects) {}
+  private record Setting(CallPlan plan, List<Field> input, Consumer<VectorSchemaRoot> rejects) {}
 
   private final Setting setting;
   private final CallPlan plan;
@@ -53,15 +58,17 @@ final class Sieve implements BatchSource {
   private long row;
   private boolean reported;
 
-  static Node node(Bridge bridge, Node input, String name, Udf udf, Consumer<Pipeline> rejects) {
-    Description description = bridge.catalog.describe(udf);
-    CallPlan plan = CallPlan.of(bridge, udf, description, input.schema(), true);
+  /** {@code rejects} borrows each batch of rejected rows. */
+  public static Node node(
+      Engine engine, Node input, String name, UdfSpec udf, Consumer<VectorSchemaRoot> rejects) {
+    Description description = engine.catalog.describe(udf);
+    CallPlan plan = CallPlan.of(engine, udf, description, input.schema(), true);
     if (!plan.guarded() && description.mode() != Mode.SCALAR) {
       throw new SetupException(
           "Rejects need a scalar function, or a row function on our own worker, and %s is neither. Catch the error inside it, or change its mode."
               .formatted(udf));
     }
-    Setting setting = new Setting(bridge, plan, input.schema(), rejects);
+    Setting setting = new Setting(plan, input.schema(), rejects);
     List<Field> schema =
         ArrowFields.concat(input.schema(), List.of(ArrowFields.renamed(plan.result(), name)));
     Node node =
@@ -162,7 +169,7 @@ final class Sieve implements BatchSource {
     try (Batch rows = Gather.copy(setting.input, input, which, job.allocator());
         Batch errors = Cells.finish(List.of(texts), reasons.size(), job.allocator());
         VectorSchemaRoot root = Batches.toRoot(fields, rows.beside(errors), job.allocator())) {
-      setting.rejects.accept(setting.bridge.from(root).unheard());
+      setting.rejects.accept(root);
     }
   }
 

@@ -1,10 +1,16 @@
-package dev.udfbridge;
+package dev.udfbridge.engine.step;
 
-import dev.udfbridge.Commands.Call;
+import dev.udfbridge.Mode;
 import dev.udfbridge.core.protocol.Init;
 import dev.udfbridge.core.schema.ArrowFields;
 import dev.udfbridge.core.schema.ColumnNames;
 import dev.udfbridge.core.vector.BatchSource;
+import dev.udfbridge.engine.Engine;
+import dev.udfbridge.engine.function.Bound;
+import dev.udfbridge.engine.function.Commands.Call;
+import dev.udfbridge.engine.function.Description;
+import dev.udfbridge.engine.function.UdfSpec;
+import dev.udfbridge.engine.function.Wire;
 import dev.udfbridge.engine.group.GroupSource;
 import dev.udfbridge.engine.group.Grouping;
 import dev.udfbridge.engine.plan.Node;
@@ -28,13 +34,13 @@ import java.util.stream.Stream;
 import org.apache.arrow.vector.types.pojo.Field;
 
 /** Plans the steps that work on groups. */
-final class GroupPlanner {
+public final class GroupPlanner {
   /** A function, and the name of its result. */
-  record Named(String name, Udf udf) {}
+  public record Named(String name, UdfSpec udf) {}
 
   /** An input with its keys; {@code sorted} if the caller says that it is in their order. */
-  record Keyed(Node node, List<Integer> keys, boolean sorted) {
-    static Keyed of(Node node, List<String> keys, boolean sorted) {
+  public record Keyed(Node node, List<Integer> keys, boolean sorted) {
+    public static Keyed of(Node node, List<String> keys, boolean sorted) {
       return new Keyed(node, positions(node, keys), sorted);
     }
 
@@ -55,16 +61,16 @@ final class GroupPlanner {
   private static final Set<DataType> INTEGERS =
       Set.of(Simple.TINYINT, Simple.SMALLINT, Simple.INT, Simple.BIGINT);
 
-  private final Bridge bridge;
+  private final Engine engine;
   private final Planner planner;
 
-  GroupPlanner(Bridge bridge, Planner planner) {
-    this.bridge = bridge;
+  public GroupPlanner(Engine engine, Planner planner) {
+    this.engine = engine;
     this.planner = planner;
   }
 
   /** A grouped map over one input, or a cogroup over two. */
-  Node frames(List<Keyed> inputs, Udf udf) {
+  public Node frames(List<Keyed> inputs, UdfSpec udf) {
     Mode mode = inputs.size() == 1 ? Mode.GROUPED_MAP : Mode.COGROUPED_MAP;
     Description description = planner.describeAs(udf, mode);
     Keyed left = inputs.get(0);
@@ -85,12 +91,12 @@ final class GroupPlanner {
               Stream.concat(input.keys.stream(), values.stream()).map(wire::add))
           .forEach(number -> layout.add(new Init.Argument(number, null)));
     }
-    Task task = task(List.of(new Call(function, layout, udf.name)), wires, Map.of());
-    String shown = Wire.show(function, left.node.names(), udf.name);
+    Task task = task(List.of(new Call(function, layout, udf.name())), wires, Map.of());
+    String shown = Wire.show(function, left.node.names(), udf.name());
     return grouped(inputs, wires, List.of(shown), Holds.NOTHING, task.results(), task);
   }
 
-  Node aggregates(Keyed input, List<Named> named) {
+  public Node aggregates(Keyed input, List<Named> named) {
     List<Bound> functions = bind(input, named, Mode.GROUPED_AGG);
     Wire wire = new Wire(input.node.schema(), functions);
     Task task = task(calls(functions, named, wire, List.of()), List.of(wire), Map.of());
@@ -101,7 +107,7 @@ final class GroupPlanner {
   }
 
   /** Numbers the rows, groups and orders them, calls Python, and sorts them back by number. */
-  Node windows(Keyed input, Window window, List<Named> named) {
+  public Node windows(Keyed input, WindowSpec window, List<Named> named) {
     List<Bound> functions = bind(input, named, Mode.WINDOW);
     int width = input.node.schema().size();
     List<Field> numbered = ArrowFields.concat(input.node.schema(), List.of(Windows.ROW_NUMBER));
@@ -116,18 +122,18 @@ final class GroupPlanner {
     Map<String, String> conf = Map.of("window_bound_types", String.join(",", kinds));
     Task task = task(calls(functions, named, wire, bounds), List.of(wire), conf);
     List<Field> crossed = ArrowFields.concat(held, task.results());
-    List<Integer> order = positions(input.node, window.order);
+    List<Integer> order = positions(input.node, window.order());
     Node.Operator operator =
         (sources, job) -> {
           BatchSource rows = Windows.numbered(sources.get(0), job.allocator());
           GroupSource groups = windowGroups(rows, input, order, job.grouping(task.limit()));
           if (window.isBounded()) {
-            groups = Windows.framed(groups, window.from, window.to, job.allocator());
+            groups = Windows.framed(groups, window.from(), window.to(), job.allocator());
           }
           var sides = List.of(new GroupedInput(groups, ints(input.keys), wire.columns()));
           Grouping back = job.grouping(task.limit());
           BatchSource results =
-              bridge.settings.recovery().ofGroups(sides, Holds.ROWS, crossed, task, job);
+              engine.settings.recovery().ofGroups(sides, Holds.ROWS, crossed, task, job);
           boolean inOrder = order.isEmpty() && (input.sorted || input.keys.isEmpty());
           return inOrder ? results : back.sort(results, new int[] {width});
         };
@@ -163,7 +169,7 @@ final class GroupPlanner {
         schema,
         inputs.stream().map(Keyed::node).toList(),
         (sources, job) ->
-            bridge
+            engine
                 .settings
                 .recovery()
                 .ofGroups(sides(inputs, wires, sources, task, job), holds, schema, task, job));
@@ -184,7 +190,7 @@ final class GroupPlanner {
     for (Named each : named) {
       Bound function =
           Bound.of(each.udf, planner.describeAs(each.udf, mode), input.node.names(), input.keys);
-      boolean alone = bridge.settings.stock() && function.type().has(Trait.PULLS);
+      boolean alone = engine.settings.stock() && function.type().has(Trait.PULLS);
       if (!functions.isEmpty() && (alone || !functions.get(0).canShareWith(function))) {
         throw new SetupException(
             "%s and %s cannot run in one pass. Take both from one module and give them the same form: pandas or pyarrow, whole or iterator. The stock worker runs iterators one at a time."
@@ -206,7 +212,7 @@ final class GroupPlanner {
   }
 
   private Task task(List<Call> calls, List<Wire> wires, Map<String, String> conf) {
-    return bridge.catalog.commands.running(calls, wires.stream().map(Wire::type).toList(), conf);
+    return engine.catalog.commands.running(calls, wires.stream().map(Wire::type).toList(), conf);
   }
 
   private static List<String> show(List<Bound> functions, List<Named> named, Keyed input) {

@@ -1,8 +1,8 @@
-package dev.udfbridge;
+package dev.udfbridge.engine.function;
 
-import dev.udfbridge.Bound.Column;
-import dev.udfbridge.Description.Parameter;
 import dev.udfbridge.core.schema.ColumnNames;
+import dev.udfbridge.engine.function.Bound.Column;
+import dev.udfbridge.engine.function.Description.Parameter;
 import dev.udfbridge.engine.run.EvalType;
 import dev.udfbridge.engine.run.EvalType.Container;
 import dev.udfbridge.engine.run.EvalType.Trait;
@@ -17,12 +17,12 @@ import java.util.stream.IntStream;
 
 /** Chooses a function's columns: those that the caller named, else by its parameters' names. */
 final class Arguments {
-  private final Udf udf;
+  private final UdfSpec udf;
   private final Description description;
   private final EvalType type;
   private final List<String> names;
 
-  Arguments(Udf udf, Description description, EvalType type, List<String> names) {
+  Arguments(UdfSpec udf, Description description, EvalType type, List<String> names) {
     this.udf = udf;
     this.description = description;
     this.type = type;
@@ -31,10 +31,11 @@ final class Arguments {
 
   /** {@code keys} are the positions of the group's key columns. */
   List<Column> columns(List<Integer> keys) {
-    boolean frames = description.mode().takesFrames();
+    boolean frames = description.takesFrames();
     boolean bundled = frames || type.has(Trait.PULLS);
     boolean named =
-        udf.arguments.stream().anyMatch(a -> a.column != null || (a.keyword == null && !bundled));
+        udf.arguments().stream()
+            .anyMatch(a -> a.column() != null || (a.keyword() == null && !bundled));
     List<Column> columns = named ? named() : frames ? allBut(List.of()) : inferred(keys, bundled);
     if (bundled && columns.stream().anyMatch(column -> column.keyword() != null)) {
       throw failure("takes its columns together, so none can have a keyword");
@@ -50,12 +51,13 @@ final class Arguments {
   }
 
   private List<Column> named() {
-    return udf.arguments.stream()
-        .filter(argument -> argument.column != null)
-        .sorted(Comparator.comparing(argument -> argument.keyword != null))
+    return udf.arguments().stream()
+        .filter(argument -> argument.column() != null)
+        .sorted(Comparator.comparing(argument -> argument.keyword() != null))
         .map(
             a ->
-                new Column(ColumnNames.require(names, Objects.requireNonNull(a.column)), a.keyword))
+                new Column(
+                    ColumnNames.require(names, Objects.requireNonNull(a.column())), a.keyword()))
         .toList();
   }
 
@@ -110,7 +112,7 @@ final class Arguments {
     if (parameters == null || parameters.stream().anyMatch(p -> p.kind().startsWith("var"))) {
       return;
     }
-    long given = udf.arguments.stream().filter(argument -> argument.keyword == null).count();
+    long given = udf.arguments().stream().filter(argument -> argument.keyword() == null).count();
     long room = parameters.stream().filter(p -> p.kind().equals("positional")).count();
     List<Parameter> rest = parameters.subList((int) Math.min(given, room), parameters.size());
     Set<String> keywords = keywords();
@@ -127,8 +129,8 @@ final class Arguments {
   }
 
   private Set<String> keywords() {
-    return udf.arguments.stream()
-        .map(argument -> argument.keyword)
+    return udf.arguments().stream()
+        .map(argument -> argument.keyword())
         .filter(Objects::nonNull)
         .collect(Collectors.toSet());
   }

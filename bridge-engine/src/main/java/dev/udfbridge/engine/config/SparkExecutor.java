@@ -1,5 +1,6 @@
-package dev.udfbridge;
+package dev.udfbridge.engine.config;
 
+import dev.udfbridge.Sizes;
 import dev.udfbridge.core.memory.Budget;
 import dev.udfbridge.core.memory.Bytes;
 import dev.udfbridge.error.SetupException;
@@ -14,7 +15,7 @@ import java.util.Map;
  * @param budget what the container has beyond the heap
  * @param addressSpace each worker's limit, or 0
  */
-record SparkExecutor(int workers, Budget budget, long addressSpace) {
+public record SparkExecutor(int workers, Budget budget, long addressSpace) {
   private static final String MEMORY = "spark.executor.memory";
   private static final String OVERHEAD = "spark.executor.memoryOverhead";
   private static final String FACTOR = "spark.executor.memoryOverheadFactor";
@@ -25,7 +26,7 @@ record SparkExecutor(int workers, Budget budget, long addressSpace) {
   private static final List<String> KEYS =
       List.of(MEMORY, OVERHEAD, FACTOR, LEAST_OVERHEAD, PYSPARK, CORES, TASK_CPUS);
 
-  static SparkExecutor of(Map<String, String> settings) {
+  public static SparkExecutor of(Map<String, String> settings) {
     Map<String, String> conf = new HashMap<>();
     settings.forEach((key, value) -> conf.put(fullName(key), value.strip()));
     long byFactor = (long) (factor(conf) * (size(conf, MEMORY, "1g") >> 20)) << 20;

@@ -1,5 +1,7 @@
-package dev.udfbridge;
+package dev.udfbridge.engine.call;
 
+import dev.udfbridge.engine.function.ModuleSpec;
+import dev.udfbridge.engine.function.UdfSpec;
 import dev.udfbridge.error.SetupException;
 import java.lang.invoke.MethodHandles;
 import java.lang.reflect.InvocationHandler;
@@ -20,7 +22,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** An interface whose methods call a module's functions. */
-final class Binding implements InvocationHandler {
+public final class Binding implements InvocationHandler {
   private static final Pattern WORD_START =
       Pattern.compile("(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])");
 
@@ -31,17 +33,17 @@ final class Binding implements InvocationHandler {
     this.type = type;
   }
 
-  static <T> T of(Bridge bridge, Class<T> type, PythonModule module, CallOptions options) {
+  public static <T> T of(Calls calls, Class<T> type, ModuleSpec module, Invoker.Options options) {
     if (!type.isInterface()) {
       throw new SetupException(type.getName() + " is no interface. Bind one, or use function.");
     }
     Binding binding = new Binding(type);
-    List<String> defined = bridge.functionsIn(module).stream().map(Udf::name).toList();
+    List<String> defined = calls.engine.catalog.namesIn(module);
     try {
       for (Method method : type.getMethods()) {
         if (binding.callsPython(method)) {
-          Udf udf = module.udf(functionName(method.getName(), defined));
-          binding.invokers.put(method, new Invoker(bridge, udf, shape(method), options, true));
+          UdfSpec udf = new UdfSpec(module, functionName(method.getName(), defined), null);
+          binding.invokers.put(method, new Invoker(calls, udf, shape(method), options, true));
         }
       }
       return type.cast(

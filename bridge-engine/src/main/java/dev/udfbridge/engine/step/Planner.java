@@ -1,8 +1,14 @@
-package dev.udfbridge;
+package dev.udfbridge.engine.step;
 
-import dev.udfbridge.Commands.Call;
+import dev.udfbridge.Mode;
 import dev.udfbridge.core.schema.ArrowFields;
 import dev.udfbridge.core.schema.ColumnNames;
+import dev.udfbridge.engine.Engine;
+import dev.udfbridge.engine.function.Bound;
+import dev.udfbridge.engine.function.Commands.Call;
+import dev.udfbridge.engine.function.Description;
+import dev.udfbridge.engine.function.UdfSpec;
+import dev.udfbridge.engine.function.Wire;
 import dev.udfbridge.engine.plan.Node;
 import dev.udfbridge.engine.plan.Operators;
 import dev.udfbridge.engine.run.EvalType.Trait;
@@ -20,8 +26,8 @@ import org.apache.arrow.vector.types.pojo.Field;
  * Turns a pipeline's steps into a plan, one after another. Functions that add columns wait here, so
  * that adjacent ones can share a crossing.
  */
-final class Planner {
-  private final Bridge bridge;
+public final class Planner {
+  private final Engine engine;
   private Node node;
 
   // The waiting functions. Slots are the node's columns, then those functions' results.
@@ -29,21 +35,21 @@ final class Planner {
   private final List<String> slots = new ArrayList<>();
   private final List<Integer> visible = new ArrayList<>();
 
-  Planner(Bridge bridge, Node source) {
-    this.bridge = bridge;
+  public Planner(Engine engine, Node source) {
+    this.engine = engine;
     this.node = source;
     continueWith(source);
   }
 
   /** The plan so far. */
-  Node plan() {
+  public Node plan() {
     Node crossed = waiting.isEmpty() ? node : cross(waiting);
     continueWith(
         Operators.project(crossed, visible.stream().mapToInt(Integer::intValue).toArray()));
     return node;
   }
 
-  void continueWith(Node next) {
+  public void continueWith(Node next) {
     node = next;
     waiting.clear();
     slots.clear();
@@ -53,7 +59,7 @@ final class Planner {
   }
 
   /** The result replaces a column of its name, in that column's place. */
-  void addColumn(String name, Udf udf) {
+  public void addColumn(String name, UdfSpec udf) {
     int replaced = ColumnNames.find(names(), name);
     int slot = call(name, udf, "withColumn");
     if (replaced < 0) {
@@ -63,9 +69,9 @@ final class Planner {
     }
   }
 
-  void filter(Udf udf) {
-    boolean untyped = udf.returns == null && bridge.catalog.describe(udf).returns() == null;
-    int slot = call(udf.name, untyped ? udf.returns(DataType.Simple.BOOLEAN) : udf, "filter");
+  public void filter(UdfSpec udf) {
+    boolean untyped = udf.returns() == null && engine.catalog.describe(udf).returns() == null;
+    int slot = call(udf.name(), untyped ? udf.withReturns(DataType.Simple.BOOLEAN) : udf, "filter");
     DataType returns = waiting.get(waiting.size() - 1).returns();
     if (returns != DataType.Simple.BOOLEAN) {
       throw new SetupException(
@@ -75,7 +81,7 @@ final class Planner {
     continueWith(Operators.filter(plan()));
   }
 
-  void select(List<String> columns) {
+  public void select(List<String> columns) {
     List<String> names = names();
     List<Integer> chosen =
         columns.stream().map(name -> visible.get(ColumnNames.require(names, name))).toList();
@@ -83,7 +89,7 @@ final class Planner {
     visible.addAll(chosen);
   }
 
-  void drop(List<String> columns) {
+  public void drop(List<String> columns) {
     List<String> names = names();
     columns.stream()
         .map(name -> ColumnNames.require(names, name))
@@ -93,7 +99,7 @@ final class Planner {
   }
 
   /** A map or table function, which has a crossing of its own. */
-  void transform(Udf udf, Mode mode) {
+  public void transform(UdfSpec udf, Mode mode) {
     Node input = plan();
     Bound function = Bound.of(udf, describeAs(udf, mode), input.names(), List.of());
     Node output = cross(List.of(function));
@@ -102,16 +108,17 @@ final class Planner {
   }
 
   /** Describes a function for a step that has one mode, which needs no decorator or hint. */
-  Description describeAs(Udf udf, Mode mode) {
-    if (udf.mode != null && udf.mode != mode) {
+  Description describeAs(UdfSpec udf, Mode mode) {
+    if (udf.mode() != null && udf.mode() != mode) {
       throw new SetupException(
-          "%s is set to %s mode, but this step runs %s functions.".formatted(udf, udf.mode, mode));
+          "%s is set to %s mode, but this step runs %s functions."
+              .formatted(udf, udf.mode(), mode));
     }
-    return bridge.catalog.describe(udf.mode(mode));
+    return engine.catalog.describe(udf.withMode(mode));
   }
 
   /** Each column from {@code firstResult} on takes the place of an earlier one of its name. */
-  static Node replacingNamesakes(Node node, int firstResult) {
+  public static Node replacingNamesakes(Node node, int firstResult) {
     List<String> names = node.names();
     List<Integer> columns = new ArrayList<>(IntStream.range(0, firstResult).boxed().toList());
     for (int result = firstResult; result < names.size(); result++) {
@@ -130,9 +137,9 @@ final class Planner {
   }
 
   /** Adds a waiting function, and gives the slot of its result. */
-  private int call(String name, Udf udf, String step) {
-    Description description = bridge.catalog.describe(udf);
-    if (!List.of(Mode.ROW, Mode.SCALAR, Mode.ITERATOR).contains(description.mode())) {
+  private int call(String name, UdfSpec udf, String step) {
+    Description description = engine.catalog.describe(udf);
+    if (!description.answersEachRow()) {
       throw new SetupException(
           "%s is a %s function, but %s takes row, scalar and iterator functions. Use its own step, or set its mode."
               .formatted(udf, description.mode(), step));
@@ -150,7 +157,7 @@ final class Planner {
   private boolean canJoin(Bound function) {
     boolean dependent =
         function.columns().stream().anyMatch(c -> visible.get(c.index()) >= node.schema().size());
-    return waiting.get(0).canShareWith(function) && !(dependent && bridge.settings.stock());
+    return waiting.get(0).canShareWith(function) && !(dependent && engine.settings.stock());
   }
 
   private Node cross(List<Bound> functions) {
@@ -163,7 +170,7 @@ final class Planner {
       calls.add(new Call(function, wire.arguments(function), result));
       shown.add(Wire.show(function, slots, result));
     }
-    Task task = bridge.catalog.commands.running(calls, List.of(wire.type()), Map.of());
+    Task task = engine.catalog.commands.running(calls, List.of(wire.type()), Map.of());
     List<Field> schema =
         task.type().has(Trait.UNMATCHED)
             ? task.results()
@@ -174,6 +181,6 @@ final class Planner {
         schema,
         List.of(node),
         (inputs, job) ->
-            bridge.settings.recovery().ofBatches(inputs.get(0), wire.columns(), schema, task, job));
+            engine.settings.recovery().ofBatches(inputs.get(0), wire.columns(), schema, task, job));
   }
 }

@@ -1,5 +1,7 @@
-package dev.udfbridge;
+package dev.udfbridge.engine;
 
+import dev.udfbridge.BridgeListener;
+import dev.udfbridge.JobStats;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -9,21 +11,21 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** A bridge's listeners as one, whose faults never reach a job. */
-final class Audience {
+public final class Audience {
   private static final Logger LOG = LoggerFactory.getLogger(Audience.class);
 
   private final List<BridgeListener> listeners = new CopyOnWriteArrayList<>();
 
-  void add(BridgeListener listener) {
+  public void add(BridgeListener listener) {
     listeners.add(listener);
   }
 
-  void onJob(JobStats stats) {
+  public void onJob(JobStats stats) {
     tell(listener -> listener.onJob(stats));
   }
 
   /** {@code began} is by {@link System#nanoTime}. */
-  void onCall(String function, int rows, long began, @Nullable Throwable failure) {
+  public void onCall(String function, int rows, long began, @Nullable Throwable failure) {
     if (!listeners.isEmpty()) {
       Duration time = Duration.ofNanos(System.nanoTime() - began);
       tell(listener -> listener.onCall(function, rows, time, failure));

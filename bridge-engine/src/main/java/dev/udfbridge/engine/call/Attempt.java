@@ -1,8 +1,9 @@
-package dev.udfbridge;
+package dev.udfbridge.engine.call;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.udfbridge.Mode;
 import dev.udfbridge.core.pool.Autopsy;
 import dev.udfbridge.core.value.CellReader;
 import dev.udfbridge.core.value.Cells;

@@ -1,4 +1,4 @@
-package dev.udfbridge;
+package dev.udfbridge.engine.function;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
@@ -7,6 +7,7 @@ import dev.udfbridge.core.process.Workspace;
 import dev.udfbridge.core.value.Cells;
 import dev.udfbridge.core.vector.Batch;
 import dev.udfbridge.core.vector.BatchSource;
+import dev.udfbridge.engine.config.Settings;
 import dev.udfbridge.engine.plan.Operators;
 import dev.udfbridge.engine.run.Crossing;
 import dev.udfbridge.engine.run.Job;
@@ -22,46 +23,46 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 
 /** Asks Python about each function once, by an ordinary task, and remembers the answer. */
-final class Catalog {
+public final class Catalog {
   private record Key(String module, ByteBuffer question) {}
 
   /** Factories can make any number of functions; forgetting one only costs asking again. */
   private static final int MAX_REMEMBERED = 10_000;
 
-  final Commands commands;
+  public final Commands commands;
 
   private final Supplier<Job> jobs;
   private final Map<Key, Description> known = new ConcurrentHashMap<>();
 
-  Catalog(Settings settings, Workspace workspace, Supplier<Job> jobs) {
+  public Catalog(Settings settings, Workspace workspace, Supplier<Job> jobs) {
     this.commands = new Commands(settings, workspace);
     this.jobs = jobs;
   }
 
-  Description describe(Udf udf) {
+  public Description describe(UdfSpec udf) {
     Description description = known.get(key(udf));
     return description == null ? ask(udf, false) : description;
   }
 
-  void warmUp(Udf udf) {
+  public void warmUp(UdfSpec udf) {
     ask(udf, true);
   }
 
-  private Key key(Udf udf) {
+  private Key key(UdfSpec udf) {
     return new Key(
-        commands.launches.version(udf.module), ByteBuffer.wrap(commands.question(udf).toBytes()));
+        commands.launches.version(udf.module()), ByteBuffer.wrap(commands.question(udf).toBytes()));
   }
 
-  List<Udf> functionsIn(PythonModule module) {
-    Udf whole = module.udf("the module");
-    List<Udf> functions = new ArrayList<>();
-    for (JsonNode name : answer(commands.asking(whole, commands.listing(whole)), false)) {
-      functions.add(module.udf(name.asText()));
-    }
-    return List.copyOf(functions);
+  /** The public functions that a module itself defines or registers. */
+  public List<String> namesIn(ModuleSpec module) {
+    UdfSpec whole = new UdfSpec(module, "the module", null);
+    List<String> names = new ArrayList<>();
+    answer(commands.asking(whole, commands.listing(whole)), false)
+        .forEach(name -> names.add(name.asText()));
+    return names;
   }
 
-  private Description ask(Udf udf, boolean everyWorker) {
+  private Description ask(UdfSpec udf, boolean everyWorker) {
     Description description =
         Description.of(answer(commands.asking(udf, commands.question(udf)), everyWorker));
     if (known.size() >= MAX_REMEMBERED) {

@@ -1,7 +1,9 @@
-package dev.udfbridge;
+package dev.udfbridge.engine.function;
 
 import dev.udfbridge.core.process.Launch;
+import dev.udfbridge.engine.config.Settings;
 import dev.udfbridge.engine.env.Programs;
+import dev.udfbridge.engine.env.Python;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
@@ -13,7 +15,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Decides how a module's workers are started: on which interpreter, in which environment. */
-final class Launches {
+public final class Launches {
   private static final List<String> THREAD_COUNTS =
       List.of("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "NUMEXPR_NUM_THREADS");
 
@@ -51,11 +53,11 @@ final class Launches {
     }
   }
 
-  Launch of(PythonModule module) {
+  Launch of(ModuleSpec module) {
     Map<String, String> variables = new HashMap<>(environment);
-    variables.putAll(module.variables);
+    variables.putAll(module.variables());
     String python = interpreter(module).command();
-    Path folder = module.folder == null ? null : Path.of(module.folder);
+    Path folder = module.workingFolder() == null ? null : Path.of(module.workingFolder());
     Edition edition = edition(module);
     Launch launch =
         new Launch(python, settings.stock(), version(module, edition), variables, folder);
@@ -64,15 +66,15 @@ final class Launches {
   }
 
   /** Equal where workers may be shared. */
-  String version(PythonModule module) {
+  String version(ModuleSpec module) {
     return version(module, edition(module));
   }
 
-  private static String version(PythonModule module, Edition edition) {
+  private static String version(ModuleSpec module, Edition edition) {
     return module.identity() + "/" + edition.number;
   }
 
-  private Edition edition(PythonModule module) {
+  private Edition edition(ModuleSpec module) {
     return editions.computeIfAbsent(module.place(), place -> new Edition(0));
   }
 
@@ -80,7 +82,7 @@ final class Launches {
    * Runs code from this module's place on new workers from now on, unless {@code move} throws. The
    * launches that are left behind, either way, go to {@code retire}.
    */
-  synchronized void renew(PythonModule module, Runnable move, Consumer<Launch> retire) {
+  public synchronized void renew(ModuleSpec module, Runnable move, Consumer<Launch> retire) {
     Edition old = edition(module);
     Edition next = new Edition(reloads.incrementAndGet());
     editions.put(module.place(), next);
@@ -95,22 +97,22 @@ final class Launches {
   }
 
   /** Such as {@code 3.11}. Only the stock worker asks for it. */
-  String pythonVersion(PythonModule module) {
+  String pythonVersion(ModuleSpec module) {
     return settings.stock() ? interpreter(module).version() : "";
   }
 
-  private Interpreter interpreter(PythonModule module) {
-    PythonEnvironment python = module.python == null ? settings.python() : module.python;
+  private Interpreter interpreter(ModuleSpec module) {
+    Python python = module.python() == null ? settings.python() : module.python();
     return interpreters.computeIfAbsent(python.toString(), key -> new Interpreter(python));
   }
 
   /** Each has its own lock, so that building one environment does not hold up the others' jobs. */
   private static final class Interpreter {
-    private final PythonEnvironment environment;
+    private final Python environment;
     private @Nullable String command;
     private @Nullable String version;
 
-    Interpreter(PythonEnvironment environment) {
+    Interpreter(Python environment) {
       this.environment = environment;
     }
 

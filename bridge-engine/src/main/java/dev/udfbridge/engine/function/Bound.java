@@ -1,5 +1,7 @@
-package dev.udfbridge;
+package dev.udfbridge.engine.function;
 
+import dev.udfbridge.Mode;
+import dev.udfbridge.Serializer;
 import dev.udfbridge.engine.run.EvalType;
 import dev.udfbridge.engine.run.EvalType.Container;
 import dev.udfbridge.engine.run.EvalType.Trait;
@@ -16,8 +18,8 @@ import org.jspecify.annotations.Nullable;
  * @param columns its column arguments, those given by position first
  * @param constants pairs of a position or keyword, and a value
  */
-record Bound(
-    Udf udf,
+public record Bound(
+    UdfSpec udf,
     Mode mode,
     EvalType type,
     DataType returns,
@@ -25,10 +27,11 @@ record Bound(
     List<@Nullable Object[]> constants) {
 
   /** A column by its position in the step's input. */
-  record Column(int index, @Nullable String keyword) {}
+  public record Column(int index, @Nullable String keyword) {}
 
   /** Binds a function to an input with these columns, of which {@code keys} are its group's. */
-  static Bound of(Udf udf, Description description, List<String> names, List<Integer> keys) {
+  public static Bound of(
+      UdfSpec udf, Description description, List<String> names, List<Integer> keys) {
     EvalType type = evalType(udf, description);
     List<Column> columns = new Arguments(udf, description, type, names).columns(keys);
     return new Bound(
@@ -37,35 +40,35 @@ record Bound(
         type,
         returns(udf, description, type),
         columns,
-        constants(udf, description.mode().takesFrames() || type.has(Trait.PULLS)));
+        constants(udf, description.takesFrames() || type.has(Trait.PULLS)));
   }
 
-  String name() {
-    return udf.name;
+  public String name() {
+    return udf.name();
   }
 
   /** The same function, with its columns at other positions. */
-  Bound withColumns(IntUnaryOperator position) {
+  public Bound withColumns(IntUnaryOperator position) {
     List<Column> moved =
         columns.stream().map(c -> new Column(position.applyAsInt(c.index), c.keyword)).toList();
     return new Bound(udf, mode, type, returns, moved, constants);
   }
 
   /** Whether both could run in one task. */
-  boolean canShareWith(Bound other) {
+  public boolean canShareWith(Bound other) {
     return type.equals(other.type)
         && type.has(Trait.SEVERAL)
-        && udf.module.identity().equals(other.udf.module.identity());
+        && udf.module().identity().equals(other.udf.module().identity());
   }
 
-  private static EvalType evalType(Udf udf, Description description) {
+  private static EvalType evalType(UdfSpec udf, Description description) {
     Container container =
         switch (description.container()) {
           case "pandas" -> Container.PANDAS;
           case "pyarrow" -> Container.PYARROW;
           default -> rowContainer(udf, description);
         };
-    if (udf.serializer == Serializer.PICKLE && container != Container.PICKLED_ROWS) {
+    if (udf.serializer() == Serializer.PICKLE && container != Container.PICKLED_ROWS) {
       throw new SetupException(
           "%s is a %s function in %s mode, whose batches travel as Arrow. Only row and table functions can be pickled."
               .formatted(udf, description.container(), description.mode()));
@@ -75,14 +78,14 @@ record Bound(
     return EvalType.of(description.mode().toString(), container, description.streamsGroups());
   }
 
-  private static Container rowContainer(Udf udf, Description description) {
-    Serializer chosen = udf.serializer == null ? description.serializer() : udf.serializer;
+  private static Container rowContainer(UdfSpec udf, Description description) {
+    Serializer chosen = udf.serializer() == null ? description.serializer() : udf.serializer();
     boolean arrow =
         chosen == null ? description.packages().contains("pyarrow") : chosen == Serializer.ARROW;
     return arrow ? Container.ARROW_ROWS : Container.PICKLED_ROWS;
   }
 
-  private static void require(Udf udf, Description description, String name, boolean needed) {
+  private static void require(UdfSpec udf, Description description, String name, boolean needed) {
     if (needed && !description.packages().contains(name)) {
       throw new SetupException(
           "%s (%s mode) needs %s, which the workers' Python lacks. Run pip install %s there, or name another interpreter."
@@ -90,9 +93,9 @@ record Bound(
     }
   }
 
-  private static DataType returns(Udf udf, Description description, EvalType type) {
+  private static DataType returns(UdfSpec udf, Description description, EvalType type) {
     String example = type.returnsTable() ? "\"id long, score double\"" : "double";
-    DataType returns = udf.returns;
+    DataType returns = udf.returns();
     if (returns == null && description.returns() != null) {
       returns = DataType.parse(description.returns());
     }
@@ -110,14 +113,14 @@ record Bound(
   }
 
   /** Where the columns arrive as frames or an iterator, constants by position follow those. */
-  private static List<@Nullable Object[]> constants(Udf udf, boolean last) {
+  private static List<@Nullable Object[]> constants(UdfSpec udf, boolean last) {
     List<@Nullable Object[]> constants = new ArrayList<>();
     int position = 0;
-    for (Argument argument : udf.arguments) {
+    for (UdfSpec.Given argument : udf.arguments()) {
       Object place =
-          argument.keyword == null ? (Object) (last ? 1 << 16 : position++) : argument.keyword;
-      if (argument.column == null) {
-        constants.add(new @Nullable Object[] {place, argument.constant});
+          argument.keyword() == null ? (Object) (last ? 1 << 16 : position++) : argument.keyword();
+      if (argument.column() == null) {
+        constants.add(new @Nullable Object[] {place, argument.constant()});
       }
     }
     return constants;

@@ -1,7 +1,14 @@
-package dev.udfbridge;
+package dev.udfbridge.engine.call;
 
+import dev.udfbridge.Mode;
 import dev.udfbridge.core.schema.ArrowFields;
 import dev.udfbridge.core.schema.ColumnNames;
+import dev.udfbridge.engine.Engine;
+import dev.udfbridge.engine.function.Bound;
+import dev.udfbridge.engine.function.Commands;
+import dev.udfbridge.engine.function.Description;
+import dev.udfbridge.engine.function.UdfSpec;
+import dev.udfbridge.engine.function.Wire;
 import dev.udfbridge.engine.run.Task;
 import dev.udfbridge.error.SetupException;
 import dev.udfbridge.error.Site;
@@ -18,28 +25,29 @@ import org.apache.arrow.vector.types.pojo.Field;
  * @param arguments the canonical fields of those
  * @param guarded whether the results are followed by a column with each row's error
  */
-record CallPlan(Bound function, Task task, int[] columns, List<Field> arguments, boolean guarded) {
+public record CallPlan(
+    Bound function, Task task, int[] columns, List<Field> arguments, boolean guarded) {
 
   /** With {@code guard}, it is guarded where that can be: for a row function on our own worker. */
-  static CallPlan of(
-      Bridge bridge, Udf udf, Description description, List<Field> input, boolean guard) {
-    if (!List.of(Mode.ROW, Mode.SCALAR, Mode.ITERATOR).contains(description.mode())) {
+  public static CallPlan of(
+      Engine engine, UdfSpec udf, Description description, List<Field> input, boolean guard) {
+    if (!description.answersEachRow()) {
       throw new SetupException(
           "%s is a %s function, but only row, scalar and iterator functions give a result for each row. Run it in a pipeline, or set its mode."
               .formatted(udf, description.mode()));
     }
     Bound function = Bound.of(udf, description, ColumnNames.of(input), List.of());
     Wire wire = new Wire(input, List.of(function));
-    Commands.Call call = new Commands.Call(function, wire.arguments(function), udf.name);
-    boolean guarded = guard && description.mode() == Mode.ROW && !bridge.settings.stock();
+    Commands.Call call = new Commands.Call(function, wire.arguments(function), udf.name());
+    boolean guarded = guard && description.mode() == Mode.ROW && !engine.settings.stock();
     Map<String, String> conf = guarded ? Map.of(Commands.OUTCOMES, "true") : Map.of();
-    Task task = bridge.catalog.commands.running(List.of(call), List.of(wire.type()), conf);
-    List<Field> arguments = ArrowFields.of(wire.type(), bridge.settings.zone());
+    Task task = engine.catalog.commands.running(List.of(call), List.of(wire.type()), conf);
+    List<Field> arguments = ArrowFields.of(wire.type(), engine.settings.zone());
     return new CallPlan(function, task, wire.columns(), arguments, guarded);
   }
 
   /** The result's own field. */
-  Field result() {
+  public Field result() {
     return task.results().get(0);
   }
 
@@ -48,7 +56,7 @@ record CallPlan(Bound function, Task task, int[] columns, List<Field> arguments,
   }
 
   /** Columns for arguments that are given by position. */
-  static DataType.Struct numbered(List<DataType> types) {
+  public static DataType.Struct numbered(List<DataType> types) {
     return new DataType.Struct(
         IntStream.range(0, types.size())
             .mapToObj(i -> new DataType.Member("argument" + (i + 1), types.get(i)))

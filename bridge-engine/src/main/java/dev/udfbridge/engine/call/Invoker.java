@@ -1,6 +1,10 @@
-package dev.udfbridge;
+package dev.udfbridge.engine.call;
 
 import dev.udfbridge.core.pool.Verdict;
+import dev.udfbridge.engine.Engine;
+import dev.udfbridge.engine.function.Description;
+import dev.udfbridge.engine.function.ModuleSpec;
+import dev.udfbridge.engine.function.UdfSpec;
 import dev.udfbridge.error.BridgeException;
 import dev.udfbridge.error.CancelledException;
 import dev.udfbridge.error.FunctionTimeoutException;
@@ -20,17 +24,22 @@ import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
 /** The caller's side of a typed function: deadlines, cancellation, metrics and reloading. */
-final class Invoker {
+public final class Invoker {
+  /** As {@link dev.udfbridge.CallOptions} explains them. */
+  public record Options(
+      @Nullable Duration deadline, int maxQueued, boolean warm, boolean repeatable) {}
+
   /** Below this, a part of a list is not worth a worker of its own. */
   private static final int SMALLEST_PART = 8;
 
   /** In batches. Larger parts keep a worker busier, but single calls wait behind them. */
   private static final int LARGEST_PART = 5;
 
-  private final Bridge bridge;
-  private final Udf udf;
+  private final Calls calls;
+  private final Engine engine;
+  private final UdfSpec udf;
   private final Shape shape;
-  private final CallOptions options;
+  private final Options options;
   private final boolean lazy;
   private volatile Dispatcher dispatcher;
   private boolean closed;
@@ -39,25 +48,26 @@ final class Invoker {
   private final Set<Dispatcher> former = Collections.newSetFromMap(new WeakHashMap<>());
 
   /** If {@code lazy}, the module's ordinary worker describes it, and none of its own starts yet. */
-  Invoker(Bridge bridge, Udf udf, Shape shape, CallOptions options, boolean lazy) {
-    this.bridge = bridge;
+  public Invoker(Calls calls, UdfSpec udf, Shape shape, Options options, boolean lazy) {
+    this.calls = calls;
+    this.engine = calls.engine;
     this.udf = udf;
     this.shape = shape;
     this.options = options;
     this.lazy = lazy;
     this.dispatcher = load();
-    bridge.calls.invokers().add(this);
+    calls.invokers().add(this);
   }
 
   private Dispatcher load() {
-    Calls.Claim claim = bridge.calls.claim(udf.module);
+    Calls.Claim claim = calls.claim(udf.module());
     Dispatcher loaded = null;
     try {
-      Udf own = udf.in(claim.module);
-      Description description = bridge.catalog.describe(lazy ? udf : own);
-      TypedPlan typed = new TypedPlan(bridge, own, description, shape);
-      loaded = new Dispatcher(bridge, claim, typed, options.maxQueued);
-      if (options.warm) {
+      UdfSpec own = udf.in(claim.module);
+      Description description = engine.catalog.describe(lazy ? udf : own);
+      TypedPlan typed = new TypedPlan(engine, own, description, shape);
+      loaded = new Dispatcher(calls, claim, typed, options.maxQueued());
+      if (options.warm()) {
         loaded.warmUp();
       }
       return loaded;
@@ -70,7 +80,7 @@ final class Invoker {
     }
   }
 
-  @Nullable Object call(@Nullable Object input) {
+  public @Nullable Object call(@Nullable Object input) {
     long began = System.nanoTime();
     Dispatcher current = dispatcher;
     Request request = single(input);
@@ -91,21 +101,21 @@ final class Invoker {
     return result;
   }
 
-  CompletableFuture<Object> callAsync(@Nullable Object input) {
+  public CompletableFuture<Object> callAsync(@Nullable Object input) {
     long began = System.nanoTime();
     Dispatcher current = dispatcher;
     Request request = single(input);
     try {
       current.submit(List.of(request));
     } catch (BridgeException e) {
-      bridge.listeners.onCall(udf.name, 1, began, e);
+      engine.listeners.onCall(udf.name(), 1, began, e);
       return CompletableFuture.failedFuture(e);
     }
-    Duration deadline = options.deadline;
+    Duration deadline = options.deadline();
     Future<?> alarm =
         deadline == null
             ? request
-            : bridge.calls.schedule(() -> current.abandon(request, late(current)), deadline);
+            : calls.schedule(() -> current.abandon(request, late(current)), deadline);
     CompletableFuture<Object> future = new CompletableFuture<>();
     var unused =
         request.whenCompleteAsync(
@@ -117,7 +127,7 @@ final class Invoker {
                       ? future.complete(results[0])
                       : future.completeExceptionally(failure);
             },
-            bridge.calls::callBack);
+            calls::callBack);
     // Also when the caller completes it in another way, such as by orTimeout.
     var unusedToo =
         future.whenComplete(
@@ -132,10 +142,10 @@ final class Invoker {
   /**
    * With {@code tolerant}, a row's error stands in place of its result; else the first is thrown.
    */
-  Object[] callAll(Object[] inputs, boolean tolerant) {
+  public Object[] callAll(Object[] inputs, boolean tolerant) {
     long began = System.nanoTime();
     Dispatcher current = dispatcher;
-    List<Request> parts = cut(inputs, current.typed.plan, tolerant || options.repeatable);
+    List<Request> parts = cut(inputs, current.typed.plan, tolerant || options.repeatable());
     Object[] results = new Object[inputs.length];
     BridgeException failure = null;
     try {
@@ -155,19 +165,19 @@ final class Invoker {
       parts.forEach(part -> current.abandon(part, e));
       throw e;
     } finally {
-      bridge.listeners.onCall(udf.name, inputs.length, began, failure);
+      engine.listeners.onCall(udf.name(), inputs.length, began, failure);
     }
   }
 
   private Request single(@Nullable Object input) {
-    return new Request(new Object[] {input}, -1, options.repeatable);
+    return new Request(new Object[] {input}, -1, options.repeatable());
   }
 
   /** A row function's list is spread over the workers; the others are faster on whole batches. */
   private List<Request> cut(Object[] inputs, CallPlan plan, boolean repeats) {
     int size = plan.task().limit().rows();
     if (plan.guarded()) {
-      int share = (inputs.length - 1) / bridge.settings.pool().workers() + 1;
+      int share = (inputs.length - 1) / engine.settings.pool().workers() + 1;
       size = (int) Math.min((long) LARGEST_PART * size, Math.max(share, SMALLEST_PART));
     }
     List<Request> parts = new ArrayList<>();
@@ -189,7 +199,7 @@ final class Invoker {
 
   private Object[] await(Dispatcher current, Request request, long began) {
     try {
-      Duration deadline = options.deadline;
+      Duration deadline = options.deadline();
       return deadline == null
           ? request.get()
           : request.get(deadline.toNanos() - (System.nanoTime() - began), TimeUnit.NANOSECONDS);
@@ -211,12 +221,12 @@ final class Invoker {
   private @Nullable BridgeException report(
       Dispatcher current, @Nullable Object result, long began) {
     BridgeException failure = result instanceof BridgeException e ? current.typed.alone(e) : null;
-    bridge.listeners.onCall(udf.name, 1, began, failure);
+    engine.listeners.onCall(udf.name(), 1, began, failure);
     return failure;
   }
 
   private @Nullable Verdict overdue(long began) {
-    Duration deadline = options.deadline;
+    Duration deadline = options.deadline();
     boolean passed = deadline != null && System.nanoTime() - began > deadline.toNanos();
     return passed ? new Verdict.TimedOut(Objects.requireNonNull(deadline)) : null;
   }
@@ -225,7 +235,7 @@ final class Invoker {
     return new FunctionTimeoutException(
         current.typed.plan.site(),
         "no result came within the deadline of %d ms, and %d calls are waiting. Raise the deadline, add workers, or warm them up."
-            .formatted(Objects.requireNonNull(options.deadline).toMillis(), current.queued()));
+            .formatted(Objects.requireNonNull(options.deadline()).toMillis(), current.queued()));
   }
 
   private static void checkInterrupt() {
@@ -238,16 +248,16 @@ final class Invoker {
     return new CancelledException("The call's thread was interrupted.");
   }
 
-  int queued() {
+  public int queued() {
     return dispatcher.queued();
   }
 
-  boolean runs(PythonModule module) {
-    return udf.module.place().equals(module.place());
+  public boolean runs(ModuleSpec module) {
+    return udf.module().place().equals(module.place());
   }
 
   /** Moves all of them to new workers, or none. */
-  static void reload(List<Invoker> invokers) {
+  public static void reload(List<Invoker> invokers) {
     List<Dispatcher> loaded = new ArrayList<>();
     try {
       invokers.forEach(invoker -> loaded.add(invoker.load()));
@@ -271,9 +281,9 @@ final class Invoker {
     }
   }
 
-  synchronized void close() {
+  public synchronized void close() {
     closed = true;
-    bridge.calls.invokers().remove(this);
+    calls.invokers().remove(this);
     dispatcher.close();
     former.forEach(Dispatcher::close);
   }

@@ -1,4 +1,4 @@
-package dev.udfbridge;
+package dev.udfbridge.engine.function;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -15,7 +15,7 @@ import java.nio.file.Path;
 import java.util.Map;
 
 /** Where a module's code comes from. */
-sealed interface Code extends Serializable {
+public sealed interface Code extends Serializable {
   /** The same before and after an edit. */
   String place();
 
@@ -28,7 +28,7 @@ sealed interface Code extends Serializable {
   Map<String, String> locate(Workspace workspace);
 
   record InFile(String path, String digest) implements Code {
-    static InFile read(Path path) {
+    public static InFile read(Path path) {
       try {
         return new InFile(path.toAbsolutePath().toString(), Digest.of(Files.readAllBytes(path)));
       } catch (IOException e) {
@@ -65,7 +65,7 @@ sealed interface Code extends Serializable {
   }
 
   record Text(String text, String place) implements Code {
-    Text(String text) {
+    public Text(String text) {
       this(text, "source@" + Digest.of(text.getBytes(UTF_8)));
     }
 
@@ -76,7 +76,7 @@ sealed interface Code extends Serializable {
   }
 
   record Resource(String name, URL url) implements Code {
-    static Resource find(String path) {
+    public static Resource find(String path) {
       String name = path.startsWith("/") ? path.substring(1) : path;
       ClassLoader context = Thread.currentThread().getContextClassLoader();
       URL url = (context == null ? Code.class.getClassLoader() : context).getResource(name);

@@ -1,6 +1,8 @@
-package dev.udfbridge;
+package dev.udfbridge.engine.function;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.udfbridge.Mode;
+import dev.udfbridge.Serializer;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -16,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param parameters null where Python gives no signature
  * @param packages which of pandas and pyarrow are installed
  */
-record Description(
+public record Description(
     Mode mode,
     String container,
     boolean streamsGroups,
@@ -26,7 +28,17 @@ record Description(
     Set<String> packages) {
 
   /** {@code kind} is {@code positional}, {@code keyword}, {@code varargs} or {@code varkw}. */
-  record Parameter(String name, String kind, boolean hasDefault) {}
+  public record Parameter(String name, String kind, boolean hasDefault) {}
+
+  /** Whether the function gives one result for each row. */
+  public boolean answersEachRow() {
+    return mode == Mode.ROW || mode == Mode.SCALAR || mode == Mode.ITERATOR;
+  }
+
+  /** Whether it takes frames of columns, not one argument for each column. */
+  boolean takesFrames() {
+    return mode == Mode.MAP || mode == Mode.GROUPED_MAP || mode == Mode.COGROUPED_MAP;
+  }
 
   static Description of(JsonNode json) {
     List<Parameter> parameters = new ArrayList<>();
@@ -41,7 +53,7 @@ record Description(
     json.path("packages").forEach(name -> packages.add(name.asText()));
     String serializer = json.path("serializer").textValue();
     return new Description(
-        Mode.parse(json.path("mode").asText()),
+        Mode.valueOf(json.path("mode").asText().toUpperCase(Locale.ROOT).replace('-', '_')),
         json.path("container").asText(),
         json.path("streams_groups").asBoolean(),
         json.path("returns").textValue(),

@@ -1,12 +1,17 @@
-package dev.udfbridge;
+package dev.udfbridge.engine.step;
 
+import dev.udfbridge.JobStats;
+import dev.udfbridge.JobStats.Phase;
 import dev.udfbridge.core.vector.Batch;
 import dev.udfbridge.core.vector.BatchSource;
 import dev.udfbridge.engine.run.Meter;
 import dev.udfbridge.error.CancelledException;
 import dev.udfbridge.error.StorageException;
 import java.time.Duration;
+import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 import org.apache.arrow.memory.OutOfMemoryException;
 import org.apache.arrow.vector.types.pojo.Field;
@@ -15,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * One run of a pipeline. It frees its workers as soon as it ends or fails, without being closed.
  */
-final class Run implements BatchSource {
+public final class Run implements BatchSource {
   private final BatchSource output;
   private final Meter meter;
   private final Consumer<JobStats> listener;
@@ -24,7 +29,7 @@ final class Run implements BatchSource {
   private boolean closed;
   private boolean complete;
 
-  Run(BatchSource output, Meter meter, Consumer<JobStats> listener) {
+  public Run(BatchSource output, Meter meter, Consumer<JobStats> listener) {
     this.output = output;
     this.meter = meter;
     this.listener = listener;
@@ -72,7 +77,41 @@ final class Run implements BatchSource {
       closed = true;
       long nanos = meter.firstRead == 0 ? 0 : System.nanoTime() - meter.firstRead;
       output.close();
-      listener.accept(JobStats.of(meter, rowsOut, Duration.ofNanos(nanos), meter.memoryKills));
+      listener.accept(stats(meter, rowsOut, Duration.ofNanos(nanos)));
     }
+  }
+
+  public static JobStats stats(Meter meter, long rowsOut, Duration wallTime) {
+    Map<Phase, Duration> bill = new LinkedHashMap<>();
+    for (Phase phase : Phase.values()) {
+      bill.put(phase, Duration.ofNanos(nanos(meter, phase)));
+    }
+    return new JobStats(
+        meter.rowsIn,
+        rowsOut,
+        meter.batches,
+        wallTime,
+        meter.bytesSent,
+        meter.bytesReceived,
+        meter.spilledBytes(),
+        meter.peakWorkerBytes,
+        meter.memoryKills,
+        Collections.unmodifiableMap(bill));
+  }
+
+  private static long nanos(Meter meter, Phase phase) {
+    return switch (phase) {
+      case START_UP -> meter.startUpNanos;
+      case GROUPING -> meter.groupingNanos();
+      case JAVA_ENCODE -> meter.javaEncodeNanos;
+      case TRANSFER -> meter.transferNanos;
+      case PYTHON_DECODE -> meter.pythonDecodeNanos;
+      case FUNCTION -> meter.functionNanos;
+      case PYTHON_ENCODE -> meter.pythonEncodeNanos;
+      case JAVA_DECODE -> meter.javaDecodeNanos;
+      case WAITING -> meter.waitingNanos();
+      case SOURCE -> meter.sourceNanos;
+      case SINK -> meter.sinkNanos;
+    };
   }
 }

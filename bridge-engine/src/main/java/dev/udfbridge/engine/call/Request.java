@@ -1,4 +1,4 @@
-package dev.udfbridge;
+package dev.udfbridge.engine.call;
 
 import dev.udfbridge.error.BridgeException;
 import java.util.Arrays;

@@ -1,4 +1,4 @@
-package dev.udfbridge;
+package dev.udfbridge.engine.call;
 
 import dev.udfbridge.core.pool.Verdict;
 import dev.udfbridge.engine.run.OpenTask;
@@ -40,11 +40,11 @@ final class Dispatcher {
   private boolean retired;
 
   /** Takes ownership of {@code claim}. */
-  Dispatcher(Bridge bridge, Calls.Claim claim, TypedPlan typed, int maxQueued) {
-    this.calls = bridge.calls;
+  Dispatcher(Calls calls, Calls.Claim claim, TypedPlan typed, int maxQueued) {
+    this.calls = calls;
     this.claim = claim;
     this.typed = typed;
-    this.workers = bridge.settings.pool().workers();
+    this.workers = calls.engine.settings.pool().workers();
     this.maxQueued = maxQueued;
   }
 

@@ -1,5 +1,7 @@
-package dev.udfbridge;
+package dev.udfbridge.engine.call;
 
+import dev.udfbridge.engine.Engine;
+import dev.udfbridge.engine.function.ModuleSpec;
 import dev.udfbridge.engine.run.OpenTask;
 import dev.udfbridge.error.CancelledException;
 import java.time.Duration;
@@ -22,8 +24,9 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /** What a bridge's function objects share: threads, and the claims on workers of their own. */
-final class Calls implements Executor, AutoCloseable {
-  private final Bridge bridge;
+public final class Calls implements Executor, AutoCloseable {
+  public final Engine engine;
+
   private final ExecutorService threads = Executors.newCachedThreadPool(named("udf-bridge-call"));
   private final ForkJoinPool callbacks = callbackPool();
   private final ScheduledThreadPoolExecutor timer =
@@ -31,8 +34,8 @@ final class Calls implements Executor, AutoCloseable {
   private final Set<Invoker> invokers = ConcurrentHashMap.newKeySet();
   private final Map<String, Claim> claims = new ConcurrentHashMap<>();
 
-  Calls(Bridge bridge) {
-    this.bridge = bridge;
+  public Calls(Engine engine) {
+    this.engine = engine;
     timer.setRemoveOnCancelPolicy(true);
   }
 
@@ -59,15 +62,15 @@ final class Calls implements Executor, AutoCloseable {
   }
 
   /** A set of workers that one function object has to itself until it closes the claim. */
-  final class Claim implements AutoCloseable {
-    final PythonModule module;
+  public final class Claim implements AutoCloseable {
+    public final ModuleSpec module;
     private volatile Runnable onBridgeClose = () -> {};
 
-    private Claim(PythonModule module) {
+    private Claim(ModuleSpec module) {
       this.module = module;
     }
 
-    void onBridgeClose(Runnable action) {
+    public void onBridgeClose(Runnable action) {
       onBridgeClose = action;
     }
 
@@ -78,7 +81,7 @@ final class Calls implements Executor, AutoCloseable {
   }
 
   /** The first free set, so that the workers of a closed function serve the module's next. */
-  Claim claim(PythonModule module) {
+  public Claim claim(ModuleSpec module) {
     for (int set = 1; ; set++) {
       Claim claim = new Claim(module.onWorkerSet(set));
       if (claims.putIfAbsent(claim.module.identity(), claim) == null) {
@@ -91,9 +94,9 @@ final class Calls implements Executor, AutoCloseable {
    * The pool never makes a thread that holds a worker wait for another. These workers are held for
    * good, so a thread of ours takes them, and the caller's own jobs still keep to the limit.
    */
-  OpenTask newTask(CallPlan plan) {
+  public OpenTask newTask(CallPlan plan) {
     return new OpenTask(
-        plan.task(), plan.arguments(), bridge.newJob(), work -> runAndWait(List.of(work)));
+        plan.task(), plan.arguments(), engine.newJob(), work -> runAndWait(List.of(work)));
   }
 
   /** Runs them side by side, waits for all, and throws the failure of one that failed. */
@@ -107,7 +110,7 @@ final class Calls implements Executor, AutoCloseable {
   }
 
   /** The typed functions that are open. */
-  Set<Invoker> invokers() {
+  public Set<Invoker> invokers() {
     return invokers;
   }
 

@@ -1,7 +1,9 @@
-package dev.udfbridge;
+package dev.udfbridge.engine.call;
 
 import dev.udfbridge.core.schema.ColumnNames;
 import dev.udfbridge.core.value.JavaRows;
+import dev.udfbridge.engine.function.Description;
+import dev.udfbridge.engine.function.UdfSpec;
 import dev.udfbridge.error.SetupException;
 import dev.udfbridge.error.ValueException;
 import dev.udfbridge.types.DataType;
@@ -23,30 +25,31 @@ import org.jspecify.annotations.Nullable;
  * @param spread whether an input is an array of all the arguments, as a method's is, or the only
  *     one
  */
-record Shape(List<Type> parameters, Type result, boolean spread) {
+public record Shape(List<Type> parameters, Type result, boolean spread) {
   /** One column of the input: its Java type, and how to get its value from an input. */
   record Part(String name, Type type, Function<@Nullable Object, @Nullable Object> value) {}
 
-  static Shape of(Class<?> input, Class<?> output) {
+  public static Shape of(Class<?> input, Class<?> output) {
     return new Shape(List.of(input), output, false);
   }
 
   /** Whether the input is a record whose components are the arguments. */
-  boolean isByName(Udf udf, Description description) {
+  boolean isByName(UdfSpec udf, Description description) {
     if (spread || !(parameters.get(0) instanceof Class<?> type) || !type.isRecord()) {
       return false;
     }
     List<Description.Parameter> all = description.parameters();
-    if (all == null || udf.arguments.stream().anyMatch(argument -> argument.column != null)) {
+    if (all == null || udf.arguments().stream().anyMatch(argument -> argument.column() != null)) {
       return true;
     }
     List<String> required =
         all.stream()
             .filter(each -> each.kind().equals("positional") && !each.hasDefault())
             .map(Description.Parameter::name)
-            .filter(name -> udf.arguments.stream().noneMatch(given -> name.equals(given.keyword)))
+            .filter(
+                name -> udf.arguments().stream().noneMatch(given -> name.equals(given.keyword())))
             .toList();
-    long constants = udf.arguments.stream().filter(given -> given.keyword == null).count();
+    long constants = udf.arguments().stream().filter(given -> given.keyword() == null).count();
     return constants == 0
         && (required.size() != 1 || ColumnNames.find(componentNames(), required.get(0)) >= 0);
   }

@@ -1,9 +1,12 @@
-package dev.udfbridge;
+package dev.udfbridge.engine.function;
 
+import dev.udfbridge.Mode;
+import dev.udfbridge.PandasTypes;
 import dev.udfbridge.core.process.Workspace;
 import dev.udfbridge.core.protocol.Init;
 import dev.udfbridge.core.schema.ArrowFields;
 import dev.udfbridge.core.schema.SparkJson;
+import dev.udfbridge.engine.config.Settings;
 import dev.udfbridge.engine.run.EvalType;
 import dev.udfbridge.engine.run.EvalType.Container;
 import dev.udfbridge.engine.run.EvalType.Trait;
@@ -19,18 +22,18 @@ import org.apache.arrow.vector.types.pojo.Field;
 import org.jspecify.annotations.Nullable;
 
 /** Writes what workers are told: the pickles that load functions, and the init that holds them. */
-final class Commands {
+public final class Commands {
   static final String MODULE = "udfbridge._worker.command";
 
   /** The runner conf under which a row function's results are followed by a column of errors. */
-  static final String OUTCOMES = "udfbridge.outcomes";
+  public static final String OUTCOMES = "udfbridge.outcomes";
 
   private static final String STOCK_MODULE = "udfbridge._worker.stock";
 
   /** A function with its arguments as the worker gets them, and the field of its result. */
-  record Call(Bound function, List<Init.Argument> arguments, String result) {}
+  public record Call(Bound function, List<Init.Argument> arguments, String result) {}
 
-  final Launches launches;
+  public final Launches launches;
 
   private final Settings settings;
   private final Workspace workspace;
@@ -42,7 +45,7 @@ final class Commands {
   }
 
   /** The task that runs these functions, all of one module and eval type, on these inputs. */
-  Task running(List<Call> calls, List<DataType.Struct> inputs, Map<String, String> conf) {
+  public Task running(List<Call> calls, List<DataType.Struct> inputs, Map<String, String> conf) {
     Bound first = calls.get(0).function;
     EvalType type = first.type();
     List<Init.Function> functions =
@@ -64,7 +67,7 @@ final class Commands {
       results = ArrowFields.concat(results, List.of(errors));
     }
     return new Task(
-        launches.of(first.udf().module),
+        launches.of(first.udf().module()),
         type,
         init(first.udf(), type, work, inputs, profiling(conf)),
         calls.stream().map(call -> call.function.name()).toList(),
@@ -74,31 +77,31 @@ final class Commands {
   }
 
   /** A task that answers each row, which has no columns, with the answer to {@code question}. */
-  Task asking(Udf udf, PickledCall question) {
+  Task asking(UdfSpec udf, PickledCall question) {
     EvalType type = EvalType.of(Mode.ROW.toString(), Container.PICKLED_ROWS, false);
     byte[] command = forWorker(question, type, List.of());
     Init.Work work = new Init.Functions(List.of(new Init.Function(List.of(), command)));
     return new Task(
-        launches.of(udf.module),
+        launches.of(udf.module()),
         type,
         init(udf, type, work, List.of(new DataType.Struct(List.of())), Map.of()),
-        List.of(udf.name),
+        List.of(udf.name()),
         List.of(ArrowFields.of("description", DataType.Simple.STRING, settings.zone())),
         settings.batch().withRows(1),
         null);
   }
 
-  PickledCall listing(Udf any) {
+  PickledCall listing(UdfSpec any) {
     return PickledCall.of(MODULE, "functions", code(any));
   }
 
-  PickledCall question(Udf udf) {
+  PickledCall question(UdfSpec udf) {
     return PickledCall.of(
         MODULE,
         "describe",
         code(udf),
-        udf.mode == null ? null : udf.mode.toString(),
-        udf.serializer == null ? null : udf.serializer.name().toLowerCase(Locale.ROOT));
+        udf.mode() == null ? null : udf.mode().toString(),
+        udf.serializer() == null ? null : udf.serializer().name().toLowerCase(Locale.ROOT));
   }
 
   private byte[] command(Call call, List<DataType.Struct> inputs) {
@@ -129,10 +132,10 @@ final class Commands {
         .toBytes();
   }
 
-  private Map<String, @Nullable Object> code(Udf udf) {
-    Map<String, @Nullable Object> code = new HashMap<>(udf.module.locate(workspace));
-    code.put("name", udf.name);
-    code.put("factory", udf.factoryArguments);
+  private Map<String, @Nullable Object> code(UdfSpec udf) {
+    Map<String, @Nullable Object> code = new HashMap<>(udf.module().locate(workspace));
+    code.put("name", udf.name());
+    code.put("factory", udf.factoryArguments());
     return code;
   }
 
@@ -145,7 +148,7 @@ final class Commands {
   }
 
   private Init init(
-      Udf udf,
+      UdfSpec udf,
       EvalType type,
       Init.Work work,
       List<DataType.Struct> inputs,
@@ -164,6 +167,6 @@ final class Commands {
       }
     }
     String folder = workspace.library().toString();
-    return new Init(launches.pythonVersion(udf.module), folder, type.code(), runner, eval, work);
+    return new Init(launches.pythonVersion(udf.module()), folder, type.code(), runner, eval, work);
   }
 }

@@ -1,4 +1,4 @@
-package dev.udfbridge;
+package dev.udfbridge.engine.function;
 
 import dev.udfbridge.core.schema.SparkJson;
 import dev.udfbridge.core.value.JavaRows;
@@ -10,11 +10,11 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Prepares Java values to travel inside a command. */
-final class Constants {
+public final class Constants {
   private Constants() {}
 
   /** A snapshot that unpickles as a row function would get the value. Containers may mix types. */
-  static @Nullable Object pickleable(@Nullable Object value) {
+  public static @Nullable Object pickleable(@Nullable Object value) {
     if (value == null || value instanceof Boolean) {
       return value;
     } else if (value instanceof Collection<?> items) {

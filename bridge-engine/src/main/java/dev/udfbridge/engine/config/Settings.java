@@ -1,7 +1,10 @@
-package dev.udfbridge;
+package dev.udfbridge.engine.config;
 
+import dev.udfbridge.PandasTypes;
+import dev.udfbridge.WorkerKind;
 import dev.udfbridge.core.pool.WorkerPool;
 import dev.udfbridge.core.vector.BatchLimit;
+import dev.udfbridge.engine.env.Python;
 import dev.udfbridge.engine.group.SpillSettings;
 import dev.udfbridge.engine.run.Flow;
 import dev.udfbridge.engine.run.Recovery;
@@ -14,10 +17,10 @@ import org.jspecify.annotations.Nullable;
  *
  * @param zone the session zone, as Python names it
  */
-record Settings(
+public record Settings(
     WorkerPool.Settings pool,
     int workersPerJob,
-    PythonEnvironment python,
+    Python python,
     WorkerKind worker,
     String zone,
     PandasTypes pandasTypes,
@@ -29,7 +32,7 @@ record Settings(
     SpillSettings spill,
     Recovery recovery) {
 
-  boolean stock() {
+  public boolean stock() {
     return worker == WorkerKind.PYSPARK;
   }
 }

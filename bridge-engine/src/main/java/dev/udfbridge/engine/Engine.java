@@ -1,0 +1,36 @@
+package dev.udfbridge.engine;
+
+import dev.udfbridge.core.pool.WorkerPool;
+import dev.udfbridge.engine.config.Settings;
+import dev.udfbridge.engine.function.Catalog;
+import dev.udfbridge.engine.run.Job;
+import dev.udfbridge.engine.run.Meter;
+import org.apache.arrow.memory.BufferAllocator;
+
+/** What all the jobs and functions of one bridge share. The bridge closes the pool. */
+public final class Engine {
+  public final Settings settings;
+  public final WorkerPool pool;
+  public final BufferAllocator allocator;
+  public final Catalog catalog;
+  public final Audience listeners = new Audience();
+
+  public Engine(Settings settings, BufferAllocator allocator) {
+    this.settings = settings;
+    this.pool = new WorkerPool(settings.pool());
+    this.allocator = allocator;
+    this.catalog = new Catalog(settings, pool.workspace(), this::newJob);
+  }
+
+  public Job newJob() {
+    return new Job(
+        pool,
+        settings.workersPerJob(),
+        settings.flow(),
+        settings.startTimeout(),
+        settings.zone(),
+        settings.spill(),
+        allocator,
+        new Meter());
+  }
+}
