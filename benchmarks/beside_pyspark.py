@@ -1,117 +1,171 @@
-"""Times UDF Bridge beside PySpark, and beside the function alone, in every mode.
+"""Times UDF Bridge beside PySpark, and beside the function alone, on a grid of cases.
 
-Run it on an idle machine, with a Python that has pyspark 4.3, pandas and pyarrow. All three use
-that interpreter and the same functions and data, which are in race_cells.py.
+Run it on an idle machine, with a Python that has pyspark 4.3, pandas and pyarrow. Progress goes to
+standard error, and the tables, in Markdown, to standard output. README.md has the method.
 """
 
 import argparse
+import contextlib
+import json
 import os
 import re
-import statistics
 import sys
 import tempfile
-import warnings
+import time
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any
 
-import pyarrow.parquet as pq
-from pyspark.sql import SparkSession
-from race_cells import CELLS, Cell
-from race_engines import local_spark, time_bridge, time_spark
-from race_plain import time_plain
+import pyarrow as pa
+from race_bridge import LIBRARIES, Bridge
+from race_cells import CELLS, LARGE, Cell
+from race_data import kind
+from race_inputs import Engine, Input, warm_seconds
+from race_plain import Plain
+from race_report import Figures, line, report
+from race_spark import Spark
 
-LINE = "{:<46} {:>10} {:>10} {:>10} {:>9} {:>9}"
-
-
-class Figures(NamedTuple):
-    """Nanoseconds for each input row, and the two ratios."""
-
-    plain: float
-    pyspark: float
-    bridge: float
-    speed_up: float
-    # What we add to the function's own time, over what PySpark adds. None if either adds nothing.
-    boundary: float | None
-
-    @classmethod
-    def of(cls, plain: float, pyspark: float, bridge: float) -> "Figures":
-        measurable = plain < min(pyspark, bridge)
-        boundary = (bridge - plain) / (pyspark - plain) if measurable else None
-        return cls(plain, pyspark, bridge, pyspark / bridge, boundary)
-
-    def line(self, name: str) -> str:
-        times = (f"{time:,.1f}" for time in (self.plain, self.pyspark, self.bridge))
-        boundary = "-" if self.boundary is None else f"{self.boundary:.1%}"
-        return LINE.format(name, *times, f"{self.speed_up:.1f}x", boundary)
+CHECKED_ROWS = 300
 
 
-def geometric_means(cells: list[Figures]) -> Figures:
-    plain, pyspark, bridge, speed_up = (
-        statistics.geometric_mean(column) for column in zip(*(c[:4] for c in cells), strict=True)
-    )
-    shares = [cell.boundary for cell in cells if cell.boundary is not None]
-    boundary = statistics.geometric_mean(shares) if shares else None
-    return Figures(plain, pyspark, bridge, speed_up, boundary)
+class Grid:
+    def __init__(self, options: argparse.Namespace, stack: contextlib.ExitStack) -> None:
+        self._options = options
+        self._folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="udf-bridge-")))
+        self._bridge = Bridge(options.workers, self._folder, options.default_jvm_flags)
+        stack.callback(self._bridge.close)
+        if not options.against:
+            driver = next(LIBRARIES.glob("duckdb_jdbc*"))
+            self._spark = Spark(options.workers, options.spark_heap, driver)
+            stack.callback(self._spark.close)
+            self._plain = Plain(options.workers)
+            stack.callback(self._plain.close)
+
+    def check(self, cell: Cell) -> None:
+        """Also the first warm-up of both engines."""
+        with tempfile.TemporaryDirectory(dir=self._folder) as folder:
+            inputs = self._inputs(cell, min(cell.rows, CHECKED_ROWS), folder)
+            with self._spark.open(cell, inputs) as job:
+                theirs = job.result()
+            with self._bridge.open(cell, inputs) as job:
+                ours = job.result().select(theirs.column_names)
+        if not len(theirs) or _comparable(ours) != _comparable(theirs):
+            sys.exit(f"{cell.name}: the results differ.\nPySpark: {theirs}\nUDF Bridge: {ours}")
+
+    def measure(self, cell: Cell) -> Figures:
+        with tempfile.TemporaryDirectory(dir=self._folder) as folder:
+            inputs = self._inputs(cell, cell.rows, folder)
+            alone = self._plain.function_seconds(cell, inputs)
+            theirs = self._seconds(self._spark, cell, inputs)
+            ours = self._seconds(self._bridge, cell, inputs)
+            figures = Figures(cell.name, cell.rows, alone, theirs, ours)
+            if cell.family != LARGE:
+                return figures
+            echo = cell.returns == kind(cell.arguments[0]).ddl
+            return figures._replace(
+                bytes_moved=inputs[0].table.nbytes * (2 if echo else 1),
+                socket=self._plain.socket_seconds(inputs[0], echo),
+            )
+
+    def measure_ours(self, cell: Cell, saved: Figures) -> Figures:
+        with tempfile.TemporaryDirectory(dir=self._folder) as folder:
+            inputs = self._inputs(cell, saved.rows, folder)
+            return saved._replace(bridge=self._seconds(self._bridge, cell, inputs))
+
+    def _inputs(self, cell: Cell, rows: int, folder: str) -> list[Input]:
+        parts = self._options.workers
+        return [Input(cell, rows, seed, Path(folder), parts) for seed in range(cell.tables)]
+
+    def _seconds(self, engine: Engine, cell: Cell, inputs: list[Input]) -> float:
+        with engine.open(cell, inputs) as job:
+            if cell.interface == "cold":
+                return job.run()
+            seconds = warm_seconds(job.run, self._options.seconds)
+        if engine is self._bridge and self._options.bill:
+            print(self._bridge.ask("bill"), file=sys.stderr)
+        return seconds
 
 
-def measure(cell: Cell, spark: SparkSession, options: argparse.Namespace) -> Figures:
-    rows = max(round(cell.rows * options.scale), 1)
-    runs = options.runs + 1  # The first starts the workers and warms the JIT, and does not count.
-    with tempfile.TemporaryDirectory(prefix="udf-bridge-race-") as folder:
-        tables = 2 if cell.mode == "cogrouped-map" else 1
-        files = [Path(folder, f"{seed}.parquet") for seed in range(tables)]
-        for seed, file in enumerate(files):
-            pq.write_table(cell.table(rows, seed), file)
-        ours = time_bridge(cell, files, options.workers, runs)
-        theirs = time_spark(spark, cell, files, runs)
-        plain = time_plain(cell, files, options.workers, runs)
-    if ours.rows_out != theirs.rows_out:
-        sys.exit(
-            f"{cell.name}: PySpark gave {theirs.rows_out} rows and UDF Bridge {ours.rows_out}, so "
-            "they did not do the same work. Use a function whose rows do not depend on batching."
-        )
-    best = (min(seconds[1:]) for seconds in (plain, theirs.seconds, ours.seconds))
-    return Figures.of(*(seconds * 1e9 / (rows * tables) for seconds in best))
+def _comparable(table: pa.Table) -> list[str]:
+    """Rows and map entries in a fixed order. A sum depends on its order, so floats are rounded."""
+
+    def rounded(value: Any) -> Any:
+        return float(f"{value:.9g}") if isinstance(value, float) else value
+
+    rows = ([*map(rounded, row.values())] for row in table.to_pylist(maps_as_pydicts="strict"))
+    return sorted(json.dumps(row, sort_keys=True, default=str) for row in rows)
 
 
-def parse_options() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.ArgumentDefaultsHelpFormatter
-    )
+def _load(path: Path) -> dict[str, Figures]:
+    return {cell["name"]: Figures(**cell) for cell in json.loads(path.read_text())}
+
+
+def _save(path: Path, figures: Figures) -> None:
+    """Keeps the file's other cells, so that a grid can be timed in pieces."""
+    cells = (_load(path) if path.exists() else {}) | {figures.name: figures}
+    path.write_text(json.dumps([cell._asdict() for cell in cells.values()], indent=1) + "\n")
+
+
+def _parse_options() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
-    add("--only", default=".", metavar="REGEX", help="time the cells whose name holds a match")
-    add("--scale", type=float, default=1.0, help="multiply every cell's rows by this")
-    add("--workers", type=int, default=usable_cores(), help="Python processes on each side")
-    add("--runs", type=int, default=4, help="runs after the first, of which the best counts")
-    add("--spark-heap", default="6g", metavar="SIZE", help="must hold Spark's cached input")
+    add("--only", default=".", metavar="REGEX", help="the cells whose name holds a match")
+    add("--save", type=Path, metavar="FILE", help="put each cell's figures into this JSON file")
+    instead = parser.add_mutually_exclusive_group().add_argument
+    instead("--against", type=Path, metavar="FILE", help="time our side only, beside saved figures")
+    instead("--show", type=Path, metavar="FILE", help="print saved figures, and time nothing")
+    instead("--check", action="store_true", help="compare the results, and time nothing")
+    add("--bill", action="store_true", help="print the phases of our last run of each cell")
+    add("--seconds", type=float, default=1, help="least time for a side's runs of a cell (1)")
+    add("--workers", type=int, default=2, help="Python processes on each side (2)")
+    add("--spark-heap", default="6g", metavar="SIZE", help="must hold Spark's cached input (6g)")
+    add("--default-jvm-flags", action="store_true", help="run our JVM without the command's flags")
     options = parser.parse_args()
-    if not (0 < options.scale < float("inf") and options.workers > 0 and options.runs > 0):
-        parser.error("--scale, --workers and --runs must be numbers above zero")
+    if options.workers < 1:
+        parser.error("--workers must be at least 1")
+    saved = options.against or options.show
     try:
-        options.cells = [cell for cell in CELLS if re.search(options.only, cell.name)]
+        options.saved = _load(saved) if saved else {}
+        cells = [cell for cell in CELLS if not saved or cell.name in options.saved]
+        options.cells = [cell for cell in cells if re.search(options.only, cell.name)]
     except re.error as error:
         parser.error(f"--only is no regular expression: {error}")
+    except (OSError, ValueError, TypeError, KeyError) as error:
+        parser.error(f"cannot read {saved}: {error}. Name a file that --save wrote")
     if not options.cells:
-        parser.error("--only matches none of these:\n  " + "\n  ".join(c.name for c in CELLS))
+        parser.error("--only matches none of these:\n  " + "\n  ".join(c.name for c in cells))
     return options
 
 
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+def _time_cells(options: argparse.Namespace) -> list[Figures]:
+    results = []
+    with contextlib.ExitStack() as stack:
+        grid = Grid(options, stack)
+        for cell in options.cells:
+            if options.against:
+                figures = grid.measure_ours(cell, options.saved[cell.name])
+            else:
+                grid.check(cell)
+                if options.check:
+                    print(f"{cell.name}: the same result", file=sys.stderr)
+                    continue
+                figures = grid.measure(cell)
+            print(line(figures), file=sys.stderr)
+            if options.save:
+                _save(options.save, figures)
+            results.append(figures)
+    return results
 
 
 def main() -> None:
-    options = parse_options()
-    os.environ["OMP_NUM_THREADS"] = "1"  # One core for each process, whoever starts it.
-    warnings.filterwarnings("ignore", module="pyspark")
-    with local_spark(options.workers, options.spark_heap) as spark:
-        print(f"PySpark {spark.version}, {options.workers} workers, scale {options.scale:g}")
-        print(LINE.format("ns a row", "function", "PySpark", "UDF Bridge", "speed-up", "boundary"))
-        results = []
-        for cell in options.cells:
-            results.append(measure(cell, spark, options))
-            print(results[-1].line(cell.name), flush=True)
-    print(geometric_means(results).line("geometric mean"))
+    options = _parse_options()
+    os.environ.update(OMP_NUM_THREADS="1", TZ="UTC")  # For each process, whoever starts it.
+    time.tzset()
+    if options.show:
+        results = [options.saved[cell.name] for cell in options.cells]
+    else:
+        results = _time_cells(options)
+    if results:
+        print(report(results))
 
 
 if __name__ == "__main__":

@@ -24,6 +24,10 @@
       <artifactId>bridge-engine</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.udfbridge</groupId>
+      <artifactId>bridge-duckdb</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.openjdk.jmh</groupId>
       <artifactId>jmh-core</artifactId>
       <version>${jmh.version}</version>

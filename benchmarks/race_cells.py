@@ -1,153 +1,200 @@
-"""The functions and data that beside_pyspark.py times. The workers of both sides import this file.
+"""The grid. To time something else, add its function to race_functions.py and a Cell here.
 
-To time something else, write the function and add a Cell to CELLS. A new column needs an entry in
-COLUMNS.
+Each cell has the rows that keep PySpark busy for a second or two on two cores, so that its fixed
+cost for a job counts for little. The family "small" is about that fixed cost.
 """
 
 import dataclasses
-import zlib
+import itertools
 from collections.abc import Callable, Iterator
 from typing import Any
 
-import numpy as np
-import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
+import race_functions as f
+from race_data import ddl, kind
+
+K, M = 1000, 1_000_000
+SMALL, LARGE = "small", "large"
 
 
 @dataclasses.dataclass(frozen=True)
 class Cell:
     """One function in one mode, on one table."""
 
-    mode: str  # As for `udf-bridge run --mode`.
-    form: str  # "pickle" or "arrow" for row and table functions, else "pandas" or "pyarrow".
+    topic: str  # The family, a colon, and what this cell is about.
+    way: str  # As for `--mode`, a slash, and "pickle", "arrow", "pandas" or "pyarrow".
     function: Callable[..., Any]
     returns: str
-    rows: int  # At scale 1. A cogroup has two tables of this size.
+    rows: int  # A cogroup has two tables of this size.
     arguments: tuple[str, ...]  # The function's arguments, or the columns of its frame.
-    key: str | None = None  # An integer column to group by.
+    keys: tuple[str, ...] = ()
     frame: tuple[int, int] | None = None  # A window's rows, in the order of the column "id".
+    interface: str = "table"  # Where the rows come from and go; README.md lists them.
 
     @property
     def name(self) -> str:
-        by = f" by {self.key}" if self.key else ""
-        return f"{self.mode}/{self.form} {self.function.__name__}{by}"
+        return f"{self.topic}, {self.way}"
 
-    def table(self, rows: int, seed: int = 0) -> pa.Table:
-        """The same values on every call with the same seed."""
-        names = [*self.arguments, self.key, "id" if self.frame else None]
-        return pa.table({name: _column(name, rows, seed) for name in names if name})
+    @property
+    def family(self) -> str:
+        return self.topic.partition(":")[0]
 
+    @property
+    def mode(self) -> str:
+        return self.way.partition("/")[0]
 
-def _column(name: str, rows: int, seed: int) -> Any:
-    return COLUMNS[name](np.random.default_rng([seed, zlib.crc32(name.encode())]), rows)
+    @property
+    def form(self) -> str:
+        return self.way.partition("/")[2]
 
+    @property
+    def serializer(self) -> str | None:
+        return self.form if self.mode in ("row", "table") else None
 
-def _urls(random: np.random.Generator, rows: int) -> list[str]:
-    pages = random.integers(1_000_000, size=rows).tolist()
-    return [f"https://shop{page % 50}.example.com/items/{page}" for page in pages]
+    @property
+    def tables(self) -> int:
+        return 2 if self.mode == "cogrouped-map" else 1
 
-
-def _baskets(random: np.random.Generator, rows: int) -> pa.Array:
-    offsets = np.concatenate([[0], random.integers(8, size=rows).cumsum()])
-    return pa.ListArray.from_arrays(offsets, random.random(offsets[-1]))
-
-
-COLUMNS: dict[str, Callable[[np.random.Generator, int], Any]] = {
-    "id": lambda random, rows: np.arange(rows),
-    "quantity": lambda random, rows: random.integers(1, 1000, size=rows),
-    "price": lambda random, rows: random.lognormal(3, 1, size=rows),
-    "url": _urls,
-    "basket": _baskets,
-    "account": lambda random, rows: random.integers(rows // 50 + 1, size=rows),  # Small groups.
-    "region": lambda random, rows: random.integers(100, size=rows),  # Large groups.
-}
+    @property
+    def columns(self) -> list[str]:
+        return list(dict.fromkeys([*self.arguments, *self.keys, *(["id"] if self.frame else [])]))
 
 
-def increment(quantity: int) -> int:
-    return quantity + 1
+PICKLE, ARROW, PANDAS, PYARROW = "row/pickle", "row/arrow", "scalar/pandas", "scalar/pyarrow"
+AGGREGATE, APPLY = "grouped-agg/pandas", "grouped-map/pandas"
+PRICE, QUANTITY, URL = ("price",), ("quantity",), ("url",)
+ORDER, SALE, ACCOUNT = ("url", "quantity", "price"), ("account", "price"), ("account",)
+SUMMARY, SEGMENT = "orders bigint, top double", "depth int, segment string"
 
 
-def host(url: str) -> str:
-    return url.split("/", 3)[2]
+def _modes() -> Iterator[Cell]:
+    def cell(topic: str, *rest: Any) -> Cell:
+        return Cell(f"mode: {topic}", *rest)
+
+    yield cell("add one", PICKLE, f.increment, "bigint", 4 * M, QUANTITY)
+    yield cell("add one", ARROW, f.increment, "bigint", 7 * M, QUANTITY)
+    yield cell("a URL's host", PICKLE, f.host, "string", 2500 * K, URL)
+    yield cell("a URL's digits", ARROW, f.digits, "string", 2 * M, URL)
+    yield cell("multiply", PANDAS, f.revenue, "double", 10 * M, ("price", "quantity"))
+    yield cell("upper case", PANDAS, f.shout, "string", 7 * M, URL)
+    yield cell("multiply", PYARROW, f.discount, "double", 15 * M, PRICE)
+    yield cell("logistic", "iterator/pandas", f.score, "double", 13 * M, PRICE)
+    yield cell("text length", "iterator/pyarrow", f.lengths, "int", 9 * M, URL)
+    yield cell("filter", "map/pandas", f.bulk_orders, ddl(*ORDER), 5 * M, ORDER)
+    yield cell("filter", "map/pyarrow", f.bulk_batches, ddl(*ORDER), 6 * M, ORDER)
+    yield cell("centre", APPLY, f.centre, ddl(*SALE), 150 * K, SALE, ACCOUNT)
+    yield cell("top three", "grouped-map/pyarrow", f.dearest, ddl(*SALE), 500 * K, SALE, ACCOUNT)
+    yield cell("mean", AGGREGATE, f.mean, "double", 700 * K, PRICE, ACCOUNT)
+    yield cell("maximum", "grouped-agg/pyarrow", f.highest, "double", 1 * M, PRICE, ACCOUNT)
+    yield cell(
+        "balance", "cogrouped-map/pandas", f.balance, "balance double", 100 * K, SALE, ACCOUNT
+    )
+    yield cell("union", "cogrouped-map/pyarrow", f.both, ddl(*SALE), 350 * K, SALE, ACCOUNT)
+    yield cell("group mean", "window/pandas", f.mean, "double", 600 * K, PRICE, ACCOUNT)
+    yield cell(
+        "moving mean", "window/pandas", f.mean, "double", 100 * K, PRICE, ("region",), (-4, 0)
+    )
+    yield cell("split", "table/pickle", f.Segments, SEGMENT, 400 * K, URL)
+    yield cell("split", "table/arrow", f.Segments, SEGMENT, 30 * K, URL)
 
 
-def total(basket: list[float]) -> float:
-    return sum(basket, 0.0)
-
-
-def revenue(price: pd.Series, quantity: pd.Series) -> pd.Series:
-    return price * quantity
-
-
-def shout(url: pd.Series) -> pd.Series:
-    return url.str.upper()
-
-
-def discount(price: pa.Array) -> pa.Array:
-    return pc.multiply(price, 0.9)
-
-
-def score(prices: Iterator[pd.Series]) -> Iterator[pd.Series]:
-    for price in prices:
-        yield 1 / (1 + np.exp(-price))
-
-
-def bulk_orders(frames: Iterator[pd.DataFrame]) -> Iterator[pd.DataFrame]:
-    for frame in frames:
-        yield frame[frame["quantity"] >= 500]
-
-
-def bulk_batches(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-    for batch in batches:
-        yield batch.filter(pc.greater_equal(batch["quantity"], 500))
-
-
-def centre(orders: pd.DataFrame) -> pd.DataFrame:
-    return orders.assign(price=orders["price"] - orders["price"].mean())
-
-
-def first_three(orders: pa.Table) -> pa.Table:
-    return orders.slice(0, 3)
-
-
-def mean(price: pd.Series) -> float:
-    return float(price.mean())
-
-
-def balance(sold: pd.DataFrame, refunded: pd.DataFrame) -> pd.DataFrame:
-    return pd.DataFrame({"balance": [sold["price"].sum() - refunded["price"].sum()]})
-
-
-class Segments:
-    def eval(self, url: str) -> Iterator[tuple[int, str]]:
-        yield from enumerate(url.split("/")[2:])
-
-
-K, M = 1000, 1_000_000
-ORDER, ORDER_DDL = ("id", "quantity", "url"), "id bigint, quantity bigint, url string"
-SALE, SALE_DDL = ("account", "price"), "account bigint, price double"
-
-CELLS = [
-    Cell("row", "pickle", increment, "bigint", 5 * M, ("quantity",)),
-    Cell("row", "pickle", host, "string", 3 * M, ("url",)),
-    Cell("row", "pickle", total, "double", 2 * M, ("basket",)),
-    Cell("row", "arrow", increment, "bigint", 5 * M, ("quantity",)),
-    Cell("row", "arrow", host, "string", 3 * M, ("url",)),
-    Cell("row", "arrow", total, "double", 2 * M, ("basket",)),
-    Cell("scalar", "pandas", revenue, "double", 16 * M, ("price", "quantity")),
-    Cell("scalar", "pandas", shout, "string", 6 * M, ("url",)),
-    Cell("scalar", "pyarrow", discount, "double", 16 * M, ("price",)),
-    Cell("iterator", "pandas", score, "double", 16 * M, ("price",)),
-    Cell("map", "pandas", bulk_orders, ORDER_DDL, 5 * M, ORDER),
-    Cell("map", "pyarrow", bulk_batches, ORDER_DDL, 5 * M, ORDER),
-    Cell("grouped-map", "pandas", centre, SALE_DDL, 500 * K, SALE, key="account"),
-    Cell("grouped-map", "pyarrow", first_three, SALE_DDL, 1 * M, SALE, key="account"),
-    Cell("grouped-agg", "pandas", mean, "double", 1 * M, ("price",), key="account"),
-    Cell("grouped-agg", "pandas", mean, "double", 5 * M, ("price",), key="region"),
-    Cell("cogrouped-map", "pandas", balance, "balance double", 250 * K, SALE, key="account"),
-    Cell("window", "pandas", mean, "double", 1 * M, ("price",), key="account"),
-    Cell("window", "pandas", mean, "double", 200 * K, ("price",), key="region", frame=(-4, 0)),
-    Cell("table", "pickle", Segments, "depth int, segment string", 1 * M, ("url",)),
-    Cell("table", "arrow", Segments, "depth int, segment string", 100 * K, ("url",)),
+# A column of each type, and thousands of rows for it without NULLs and with them.
+TYPES = [
+    ("boolean", "flag", 4000, 7000),
+    ("tinyint", "age", 14000, 4000),
+    ("smallint", "year", 7000, 12000),
+    ("int", "views", 4000, 7000),
+    ("bigint", "serial", 14000, 4000),
+    ("float", "weight", 7000, 12000),
+    ("double", "price", 4000, 7000),
+    ("decimal", "amount", 1200, 700),
+    ("short text", "word", 4000, 8000),
+    ("1 KB of text", "review", 400, 500),
+    ("non-ASCII text", "foreign_text", 6000, 1500),
+    ("binary", "digest", 3000, 4000),
+    ("date", "day", 1500, 2500),
+    ("time", "clock", 3000, 1000),
+    ("timestamp", "instant", 600, 8000),
+    ("timestamp_ntz", "wall_time", 1000, 1500),
+    ("interval", "delay", 10000, 1500),
+    ("array of doubles", "basket", 1500, 1500),
+    ("array of text", "tags", 800, 800),
+    ("map", "stock", 600, 700),
+    ("struct", "item", 400, 4000),
+    ("array of structs", "items", 150, 150),
 ]
+
+
+def _types() -> Iterator[Cell]:
+    """Each value goes there and back. The ways that convert values take the cells in turn."""
+    ways = itertools.cycle([PICKLE, ARROW, PANDAS])
+    for title, column, plain, with_nulls in TYPES:
+        returns = kind(column).ddl
+        for_pandas = f.same_frame if returns.startswith("struct") else f.same_series
+        for topic, name, rows in (
+            (f"type: {title}", column, plain),
+            (f"type: {title} with NULLs", f"{column}_or_null", with_nulls),
+        ):
+            way = next(ways)
+            function: Any = for_pandas if way == PANDAS else f.same
+            yield Cell(topic, way, function, returns, rows * K, (name,))
+
+
+def _widths() -> Iterator[Cell]:
+    prices = tuple(f"price_{number}" for number in range(100))
+    kinds = ("serial", "price", "word", "flag", "views", "weight", "url", "instant", "day")
+    mixed = ("quantity", *(f"{name}_{n}_or_null" for n in range(11) for name in kinds))
+    sale = (*SALE, *prices[:28])
+    yield Cell("width: 10 mixed", PICKLE, f.missing, "int", 400 * K, mixed[:10])
+    yield Cell("width: 100 doubles", ARROW, f.total, "double", 300 * K, prices)
+    yield Cell("width: 10 doubles", PANDAS, f.largest, "double", 4 * M, prices[:10])
+    yield Cell("width: 100 mixed", "map/pandas", f.bulk_orders, ddl(*mixed), 150 * K, mixed)
+    yield Cell("width: 100 mixed", "map/pyarrow", f.bulk_batches, ddl(*mixed), 250 * K, mixed)
+    yield Cell("width: 30 numbers", APPLY, f.centre, ddl(*sale), 25 * K, sale, ACCOUNT)
+
+
+def _groups() -> Iterator[Cell]:
+    for key, to_aggregate, to_apply in (
+        ("tiny", 30 * K, 8 * K),
+        ("skewed", 1500 * K, 500 * K),
+        ("huge", 4 * M, 3 * M),
+    ):
+        topic = f"groups: {key}, text key"
+        yield Cell(topic, AGGREGATE, f.mean, "double", to_aggregate, PRICE, (key,))
+        yield Cell(topic, APPLY, f.summary, SUMMARY, to_apply, (key, "price"), (key,))
+    yield Cell("groups: two keys", AGGREGATE, f.mean, "double", 3 * M, PRICE, ("huge", "region"))
+
+
+def _sizes() -> Iterator[Cell]:
+    yield Cell("small: one call", ARROW, f.increment, "bigint", 1, QUANTITY, interface="call")
+    yield Cell("small: 10 rows", PICKLE, f.host, "string", 10, URL)
+    yield Cell("small: 1,000 rows", AGGREGATE, f.mean, "double", 1 * K, PRICE, ("customer",))
+    yield Cell("small: 100,000 rows", PANDAS, f.shout, "string", 100 * K, URL)
+    yield Cell("small: cold start", PANDAS, f.shout, "string", 1 * K, URL, interface="cold")
+    yield Cell("size: 100 million rows", PYARROW, f.discount, "double", 100 * M, PRICE)
+
+
+def _large_values() -> Iterator[Cell]:
+    image, embedding, floats = ("image",), ("embedding",), "array<float>"
+    yield Cell("large: images in", PICKLE, f.size, "int", 6 * K, image)
+    yield Cell("large: images in", PANDAS, f.sizes, "int", 6 * K, image)
+    yield Cell("large: images in and out", ARROW, f.same, "binary", 4 * K, image)
+    yield Cell("large: embeddings in", ARROW, f.size, "int", 50 * K, embedding)
+    yield Cell("large: embeddings in and out", PANDAS, f.unit_length, floats, 60 * K, embedding)
+    yield Cell("large: embeddings in and out", PYARROW, f.same_array, floats, 80 * K, embedding)
+
+
+def _interfaces() -> Iterator[Cell]:
+    def cell(topic: str, interface: str, *rest: Any) -> Cell:
+        return dataclasses.replace(Cell(f"interface: {topic}", *rest), interface=interface)
+
+    yield cell("Arrow batches", "arrow", PANDAS, f.shout, "string", 7 * M, URL)
+    yield cell("records", "records", ARROW, f.label, "string", 2 * M, ORDER)
+    yield cell("JDBC", "jdbc", ARROW, f.label, "string", 1500 * K, ORDER)
+    yield cell("Parquet files", "parquet", PANDAS, f.shout, "string", 4 * M, URL)
+    yield cell("CSV files", "csv", ARROW, f.label, "string", 1500 * K, ORDER)
+    yield cell("SQL", "sql", ARROW, f.host, "string", 3 * M, URL)
+    yield cell("SQL", "sql", PANDAS, f.revenue, "double", 10 * M, ("price", "quantity"))
+
+
+FAMILIES = (_modes, _types, _widths, _groups, _sizes, _large_values, _interfaces)
+CELLS = [cell for family in FAMILIES for cell in family()]

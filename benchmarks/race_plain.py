@@ -2,61 +2,97 @@
 
 import collections
 import concurrent.futures
+import gc
 import itertools
 import multiprocessing
+import statistics
 import threading
-import time
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.parquet as pq
+import pyarrow.compute as pc
 from race_cells import Cell
+from race_inputs import Input, timed, warm_seconds
+from race_socket import time_socket
 
 BATCH_ROWS = 10_000  # The default of both engines.
+BATCH_BYTES = 64 << 20
+PATIENCE = 0.2
 
 Work = Callable[[], Iterable[Any]]  # Reading the result to its end makes every call.
 
 
-def time_plain(cell: Cell, files: list[Path], workers: int, runs: int) -> list[float]:
-    """The seconds of each run. Like the engines, it splits the rows over `workers` processes."""
-    context = multiprocessing.get_context("spawn")
-    with (
-        context.Manager() as manager,
-        concurrent.futures.ProcessPoolExecutor(workers, context) as pool,
-    ):
-        start = manager.Barrier(workers)
+class Plain:
+    """Like the engines, it splits the rows over `workers` processes that run at once."""
+
+    def __init__(self, workers: int) -> None:
+        context = multiprocessing.get_context("spawn")
+        self._manager = context.Manager()
+        self._pool = concurrent.futures.ProcessPoolExecutor(workers, context)
+        self._workers = workers
+
+    def close(self) -> None:
+        self._pool.shutdown()
+        self._manager.shutdown()
+
+    def function_seconds(self, cell: Cell, inputs: list[Input]) -> float:
+        return self._on_each(_time_function, cell, [each.arrow() for each in inputs])
+
+    def socket_seconds(self, rows: Input, echo: bool) -> float:
+        return self._on_each(time_socket, rows.table.nbytes // self._workers, echo)
+
+    def _on_each(self, measure: Callable[..., float], *arguments: Any) -> float:
+        """The mean, as if the work were shared out perfectly."""
+        start = self._manager.Barrier(self._workers)
         shares = [
-            pool.submit(_time_share, cell, files, share, start, runs) for share in range(workers)
+            self._pool.submit(_share, measure, start, *arguments) for _ in range(self._workers)
         ]
         # The first to end is the one that failed, if any did.
-        seconds = [share.result() for share in concurrent.futures.as_completed(shares)]
-    return [max(run) for run in zip(*seconds, strict=True)]
+        return statistics.fmean(share.result() for share in concurrent.futures.as_completed(shares))
 
 
-def _time_share(
-    cell: Cell, files: list[Path], share: int, start: threading.Barrier, runs: int
-) -> list[float]:
+def _share(measure: Callable[..., float], start: threading.Barrier, *arguments: Any) -> float:
     try:
-        tables = [_share_of(pq.read_table(file), cell.key, share, start.parties) for file in files]
-        seconds = []
-        for _ in range(runs):
-            work = _PREPARE[cell.mode](cell, *tables)  # Anew: a function may change its arguments.
-            start.wait()
-            began = time.perf_counter()
-            collections.deque(work(), maxlen=0)
-            seconds.append(time.perf_counter() - began)
-        return seconds
+        return measure(start, *arguments)
     except BaseException:
         start.abort()  # Or the other processes would wait for ever.
         raise
 
 
-def _share_of(table: pa.Table, key: str | None, share: int, shares: int) -> pa.Table:
-    owners = table[key].to_numpy() if key else np.arange(len(table))
-    return table.filter(owners % shares == share).combine_chunks()
+def _time_function(start: threading.Barrier, cell: Cell, files: list[Path]) -> float:
+    share = start.wait()
+    tables = [pa.ipc.open_file(pa.memory_map(str(file))).read_all() for file in files]
+    tables = [_share_of(table, cell, share, start.parties) for table in tables]
+    scale = 1.0
+    if not cell.keys and len(tables[0]) > 4 * BATCH_ROWS:
+        # Ungrouped calls are all alike, and their arguments take long to make.
+        scale = len(tables[0]) / (4 * BATCH_ROWS)
+        tables = [tables[0].slice(0, 4 * BATCH_ROWS)]
+    work = _PREPARE[cell.mode](cell, *(table.combine_chunks() for table in tables))
+    gc.collect()  # Or the function would pay for looking through the arguments.
+    start.wait()
+    return scale * warm_seconds(lambda: timed(lambda: collections.deque(work(), 0)), PATIENCE)
+
+
+def _share_of(table: pa.Table, cell: Cell, share: int, shares: int) -> pa.Table:
+    if cell.keys:
+        key = table[cell.keys[0]]
+        if pa.types.is_string(key.type):
+            key = pc.index_in(key, pc.unique(key))
+        return table.filter(key.to_numpy() % shares == share)
+    rows = -(-len(table) // shares)
+    return table.slice(share * rows, rows)
+
+
+def _batches(table: pa.Table) -> Any:
+    return table.to_batches(min(BATCH_ROWS, BATCH_BYTES * len(table) // (table.nbytes + 1) + 1))
+
+
+def _values(cell: Cell, table: pa.Table) -> list[list[Any]]:
+    return [table[name].to_pylist(maps_as_pydicts="strict") for name in cell.arguments]
 
 
 def _frame(cell: Cell, rows: Any) -> Any:
@@ -69,12 +105,13 @@ def _columns(cell: Cell, rows: Any) -> tuple[Any, ...]:
     return tuple(frame[name] for name in cell.arguments)
 
 
-def _groups(cell: Cell, table: pa.Table) -> dict[int, pa.Table]:
-    if cell.key is None:
-        return {0: table}
-    table = table.sort_by(cell.key)
-    keys, starts, sizes = np.unique(table[cell.key], return_index=True, return_counts=True)
-    return dict(zip(keys.tolist(), map(table.slice, starts, sizes), strict=True))
+def _groups(cell: Cell, table: pa.Table) -> dict[tuple[Any, ...], pa.Table]:
+    numbered = table.select(cell.keys).append_column("row", pa.array(np.arange(len(table))))
+    groups = numbered.group_by(list(cell.keys), use_threads=False).aggregate([("row", "list")])
+    keys = zip(*(groups[key].to_pylist() for key in cell.keys), strict=True)
+    return {
+        key: table.take(rows.values) for key, rows in zip(keys, groups["row_list"], strict=True)
+    }
 
 
 def _each(cell: Cell, calls: Iterable[tuple[Any, ...]]) -> Work:
@@ -83,27 +120,27 @@ def _each(cell: Cell, calls: Iterable[tuple[Any, ...]]) -> Work:
 
 
 def _row(cell: Cell, table: pa.Table) -> Work:
-    columns = [table[name].to_pylist() for name in cell.arguments]
+    columns = _values(cell, table)
     return lambda: map(cell.function, *columns)
 
 
 def _table(cell: Cell, table: pa.Table) -> Work:
-    columns = [table[name].to_pylist() for name in cell.arguments]
+    columns = _values(cell, table)
     return lambda: itertools.chain.from_iterable(map(cell.function().eval, *columns))
 
 
 def _scalar(cell: Cell, table: pa.Table) -> Work:
-    return _each(cell, (_columns(cell, batch) for batch in table.to_batches(BATCH_ROWS)))
+    return _each(cell, (_columns(cell, batch) for batch in _batches(table)))
 
 
 def _iterator(cell: Cell, table: pa.Table) -> Work:
-    batches = [_columns(cell, batch) for batch in table.to_batches(BATCH_ROWS)]
+    batches = [_columns(cell, batch) for batch in _batches(table)]
     items = [columns[0] if len(columns) == 1 else columns for columns in batches]
     return lambda: cell.function(iter(items))
 
 
 def _map(cell: Cell, table: pa.Table) -> Work:
-    frames = [_frame(cell, batch) for batch in table.to_batches(BATCH_ROWS)]
+    frames = [_frame(cell, batch) for batch in _batches(table)]
     return lambda: cell.function(iter(frames))
 
 
