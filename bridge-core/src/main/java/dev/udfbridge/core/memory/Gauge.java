@@ -77,9 +77,9 @@ public final class Gauge implements AutoCloseable {
     return loaded == 0 ? idle : idle + Math.max(0, loaded - ownAtLoan);
   }
 
-  /** Starts a loan. False if the worker has been dismissed to make room for others. */
+  /** Starts a loan. False if the worker is dying, or has been dismissed to make room. */
   public synchronized boolean begin() {
-    if (dismissed) {
+    if (dismissed || isDying()) {
       return false;
     }
     highWater.begin(status);
@@ -91,6 +91,15 @@ public final class Gauge implements AutoCloseable {
     lent = true;
     watcher.wake();
     return true;
+  }
+
+  /** A killed process takes a while to give its memory back, and only then does Java hear of it. */
+  private boolean isDying() {
+    if (status.mark() == 0) {
+      return false; // Never seen alive: it is new, or /proc does not say.
+    }
+    String text = statusFile.read();
+    return Status.isKilled(text) || Status.parse(text).mark() == 0;
   }
 
   /** Ends a loan. */

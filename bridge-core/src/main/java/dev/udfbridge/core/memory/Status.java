@@ -2,6 +2,8 @@ package dev.udfbridge.core.memory;
 
 import static dev.udfbridge.core.memory.ProcFile.kibibytes;
 
+import java.util.regex.Pattern;
+
 /**
  * One reading of {@code /proc/PID/status}, in bytes. All are 0 for a process that has ended.
  *
@@ -13,6 +15,13 @@ import static dev.udfbridge.core.memory.ProcFile.kibibytes;
  */
 record Status(long held, long files, long mark, long libraries, long reserved) {
   static final Status NONE = new Status(0, 0, 0, 0, 0);
+
+  /** In the mask of pending signals, SIGKILL is the low bit of the third digit from the right. */
+  private static final Pattern KILLED = Pattern.compile("\nShdPnd:\\s*\\w*[13579bdf]\\w\\w\n");
+
+  static boolean isKilled(String text) {
+    return KILLED.matcher(text).find();
+  }
 
   static Status parse(String text) {
     return new Status(

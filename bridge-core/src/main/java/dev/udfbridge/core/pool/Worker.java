@@ -91,11 +91,7 @@ public final class Worker {
   }
 
   boolean isUsable() {
-    return verdict.get() == null
-        && process.isAlive()
-        && !process.isDying()
-        && connection.isQuiet()
-        && !gauge.hasGrown();
+    return verdict.get() == null && process.isAlive() && connection.isQuiet() && !gauge.hasGrown();
   }
 
   /** An idle worker exits when its socket closes, and so flushes the files its function wrote. */

@@ -160,7 +160,7 @@ public final class WorkerPool implements AutoCloseable {
     return lease;
   }
 
-  /** An idle worker may be dismissed, to make room, in the moment that it is borrowed. */
+  /** An idle worker may be killed, or dismissed to make room, in the moment that it is borrowed. */
   private Worker take(Launch launch) throws Exception {
     Worker worker = idle.borrowObject(launch);
     while (!worker.gauge().begin()) {
@@ -185,6 +185,10 @@ public final class WorkerPool implements AutoCloseable {
         lease.worker().end();
       } else {
         idle.returnObject(launch, lease.worker());
+        // Afterwards, so that a launch that is retired at this very moment keeps no worker either.
+        if (retired.contains(launch)) {
+          idle.clear(launch, false);
+        }
       }
     } finally {
       permits(launch).release(lease.counted ? 1 : 0);
@@ -227,7 +231,7 @@ public final class WorkerPool implements AutoCloseable {
     @Override
     public boolean validateObject(Launch launch, PooledObject<Worker> pooled) {
       Worker worker = pooled.getObject();
-      return worker.takeFirstLoan() || (worker.isUsable() && !retired.contains(launch));
+      return worker.takeFirstLoan() || worker.isUsable();
     }
 
     @Override

@@ -10,9 +10,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalInt;
-import java.util.concurrent.TimeUnit;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -37,8 +34,10 @@ public final class WorkerProcess {
       main(*sys.argv[2:])
       """;
 
-  private static final Pattern PENDING_SIGNALS = Pattern.compile("ShdPnd:\\s*\\w*(\\w{3})\n");
-  private static final int SIGKILL_BIT = 1 << 8;
+  /** An answer takes a millisecond, once a busy machine has let the shell and the worker run. */
+  private static final Duration STACK_PATIENCE = Duration.ofSeconds(2);
+
+  private static final Duration STACK_POLL = Duration.ofMillis(20);
 
   private final Process process;
   private final WorkerOutput output;
@@ -87,14 +86,6 @@ public final class WorkerProcess {
     return process.isAlive();
   }
 
-  /** Whether it has been killed and is still giving its memory back, which takes a while. */
-  public boolean isDying() {
-    String status = new String(read(Path.of("/proc/" + pid() + "/status")), UTF_8);
-    Matcher pending = PENDING_SIGNALS.matcher(status);
-    boolean killed = pending.find() && (Integer.parseInt(pending.group(1), 16) & SIGKILL_BIT) != 0;
-    return killed || (!status.isEmpty() && !status.contains("VmRSS:"));
-  }
-
   /** Runs {@code action} on some other thread once the process has ended. */
   public void onExit(Runnable action) {
     var unused = process.toHandle().onExit().thenRun(action);
@@ -139,9 +130,8 @@ public final class WorkerProcess {
       return;
     }
     int seen = 0;
-    for (int i = 0; i < 25; i++) {
-      Processes.uninterruptibly(
-          Duration.ofMillis(20), nanos -> process.waitFor(nanos, TimeUnit.NANOSECONDS));
+    for (long i = 0; i < STACK_PATIENCE.dividedBy(STACK_POLL); i++) {
+      Processes.awaitExit(process, STACK_POLL);
       int size = read(stackFile).length;
       if (size > 0 && size == seen) {
         return;
