@@ -9,6 +9,9 @@ import time
 
 kept = []
 
+# Seconds: long enough for any watcher, on any machine.
+UNTIL_KILLED = 60
+
 
 def spike(size: int) -> int:
     return len(b"s" * (size << 20)) >> 20
@@ -18,10 +21,14 @@ def spike_and_raise(size: int) -> int:
     raise ValueError(spike(size))
 
 
-def hold(size: int) -> int:
+def hold(size: int, seconds: float = 0.3) -> int:
     held = b"h" * (size << 20)
-    time.sleep(0.3)
+    time.sleep(seconds)
     return len(held) >> 20
+
+
+def hog(size: int) -> int:
+    return hold(size, UNTIL_KILLED if size else 0)
 
 
 def leak(size: int) -> int:
@@ -30,9 +37,13 @@ def leak(size: int) -> int:
     return os.getpid()
 
 
-def in_child(size: int) -> int:
-    code = f"import time; held = b'c' * ({size} << 20); time.sleep(0.3)"
+def in_child(size: int, seconds: float = 0.3) -> int:
+    code = f"import time; held = b'c' * ({size} << 20); time.sleep({seconds})"
     return subprocess.call([sys.executable, "-S", "-c", code])
+
+
+def hog_in_child(size: int) -> int:
+    return in_child(size, UNTIL_KILLED)
 
 
 def share_with_forks(size: int) -> int:
@@ -61,7 +72,7 @@ def read_mapped(size: int) -> int:
 
 
 def by_group(frame):
-    spike(int(frame["size"].max()))
+    hog(int(frame["size"].max()))
     return frame
 
 
@@ -70,13 +81,13 @@ def rewrite_in_fork(size: int) -> int:
     if (fork := os.fork()) == 0:
         for at in range(0, len(held), 4096):
             held[at] = 0
-        time.sleep(5)
+        time.sleep(UNTIL_KILLED)
         os._exit(0)
     return os.waitpid(fork, 0)[1]
 
 
 def in_orphan(size: int) -> int:
-    code = f"import time; held = b'o' * ({size} << 20); time.sleep(5)"
+    code = f"import time; held = b'o' * ({size} << 20); time.sleep({UNTIL_KILLED})"
     subprocess.call(["sh", "-c", '"$0" -S -c "$1" &', sys.executable, code])
-    time.sleep(5)
+    time.sleep(UNTIL_KILLED)
     return size

@@ -1,10 +1,14 @@
 package dev.udfbridge;
 
+import static dev.udfbridge.e2e.Rig.await;
 import static dev.udfbridge.types.DataType.Simple.BIGINT;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.udfbridge.e2e.Rig;
 import dev.udfbridge.error.FunctionException;
+import dev.udfbridge.error.WorkerCrashException;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
@@ -72,14 +76,23 @@ class BatchFunctionTest {
   }
 
   @Test
-  void replacesAWorkerThatDiedBetweenCalls() throws InterruptedException {
+  void replacesAWorkerThatDiedBetweenCalls() {
     try (BatchFunction pid = BRIDGE.batchFunction(CODE.udf("pid"), List.of(BIGINT))) {
-      long first = call(pid, 0).get(0);
-      ProcessHandle worker = ProcessHandle.of(first).orElseThrow();
-      worker.destroyForcibly();
-      worker.onExit().join();
-      Thread.sleep(200);
+      await("a death that the next call does not see", () -> outlivesItsWorker(pid));
+    }
+  }
+
+  /** A call that overtakes the news of the death is rightly told of a crash. */
+  private static boolean outlivesItsWorker(BatchFunction pid) {
+    long first = call(pid, 0).get(0);
+    ProcessHandle.of(first).orElseThrow().destroyForcibly();
+    Rig.awaitGone(first);
+    Rig.pause(Duration.ofMillis(50));
+    try {
       assertThat(call(pid, 0)).doesNotContain(first);
+      return true;
+    } catch (WorkerCrashException overtaken) {
+      return false;
     }
   }
 

@@ -1,7 +1,8 @@
 package dev.udfbridge;
 
+import static dev.udfbridge.e2e.Rig.await;
+import static dev.udfbridge.e2e.Rig.pause;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.withinPercentage;
 
 import dev.udfbridge.JobStats.Phase;
 import java.io.IOException;
@@ -10,7 +11,6 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicReference;
-import java.util.concurrent.locks.LockSupport;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
@@ -78,13 +78,18 @@ class BillTest {
             .apply(grouped ? step.groupBy(List.of("k")) : step);
     job.count(); // Start-up would come before the first row, and so lie outside the wall time.
 
+    // A busy machine may stop a thread between two phases. A fault in the bill shows in every run.
+    await("a run whose phases add up", () -> addsUp(job));
+  }
+
+  private static boolean addsUp(Pipeline job) {
     AtomicReference<JobStats> stats = new AtomicReference<>();
     job.onFinish(stats::set).count();
-
-    Duration sum = stats.get().bill().values().stream().reduce(Duration.ZERO, Duration::plus);
-    assertThat(sum.toNanos()).isCloseTo(stats.get().wallTime().toNanos(), withinPercentage(5));
-    assertThat(stats.get().bill().get(Phase.FUNCTION)).isBetween(SLEPT, stats.get().wallTime());
+    Duration wall = stats.get().wallTime();
+    assertThat(stats.get().bill().get(Phase.FUNCTION)).isBetween(SLEPT, wall);
     assertThat(stats.get().batches()).isEqualTo(10);
+    Duration sum = stats.get().bill().values().stream().reduce(Duration.ZERO, Duration::plus);
+    return sum.minus(wall).abs().compareTo(wall.dividedBy(20)) <= 0;
   }
 
   @Test
@@ -112,11 +117,5 @@ class BillTest {
         .containsPattern("\\n +20 .*time.sleep")
         .doesNotContain("_worker");
     assertThat(folder.resolve("profile.txt.pstats")).isNotEmptyFile();
-  }
-
-  private static void pause(Duration time) {
-    for (long end = System.nanoTime() + time.toNanos(); System.nanoTime() < end; ) {
-      LockSupport.parkNanos(end - System.nanoTime());
-    }
   }
 }

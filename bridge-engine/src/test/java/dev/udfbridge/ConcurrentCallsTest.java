@@ -1,5 +1,6 @@
 package dev.udfbridge;
 
+import static dev.udfbridge.e2e.Rig.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -102,9 +103,7 @@ class ConcurrentCallsTest {
       assertThat(gated.tryAll(List.of(gate())).get(0).error())
           .isInstanceOf(FunctionTimeoutException.class);
       String open = Files.createFile(folder.resolve("open")).toString();
-      while (gated.tryAll(List.of(open)).get(0).failed()) {
-        Thread.sleep(10);
-      }
+      await("a free worker", () -> !gated.tryAll(List.of(open)).get(0).failed());
     }
   }
 
@@ -126,9 +125,7 @@ class ConcurrentCallsTest {
     return folder.resolve("gate").toString();
   }
 
-  private void awaitEntry() throws InterruptedException {
-    while (!Files.exists(Path.of(gate() + ".entered"))) {
-      Thread.sleep(5);
-    }
+  private void awaitEntry() {
+    await("the function to start", () -> Files.exists(Path.of(gate() + ".entered")));
   }
 }

@@ -1,20 +1,24 @@
 package dev.udfbridge;
 
+import static dev.udfbridge.e2e.Rig.await;
+import static dev.udfbridge.e2e.Rig.pause;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.udfbridge.error.CancelledException;
 import dev.udfbridge.types.Row;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.RootAllocator;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** How batches are spread over workers, and what happens when a function or its caller is odd. */
 class FlowTest {
@@ -42,20 +46,22 @@ class FlowTest {
                   yield batch.astype(str) + "x" * 300
           def first_only(frames):
               yield next(prefetched(frames))
-          def forever(value) -> int:
-              time.sleep(100)
+          def forever(value, note) -> int:
+              open(note, "w").close()
+              time.sleep(600)
           def slow_start(batches):
-              time.sleep(2.5)
+              time.sleep(3.5)
               yield from batches
           def reads_all(batches):
               for batch in list(batches):
-                  time.sleep(0.7)
+                  time.sleep(0.2)
                   yield batch
           def trickle(frames):
               frame = next(frames)
-              while True:
+              for _ in range(5):
                   time.sleep(0.05)
                   yield frame
+              time.sleep(600)
           def forks(value) -> int:
               if (child := os.fork()) == 0:
                   sys.exit(7)
@@ -73,7 +79,7 @@ class FlowTest {
               def terminate(self):
                   yield (99,)
           def slow_then_large(value) -> str:
-              time.sleep(0 if 10 <= value < 20 else 0.15)
+              time.sleep(0 if 10 <= value < 20 else 0.05)
               return "x" * (1 << 20 if 10 <= value < 20 else 1)
           """);
 
@@ -119,12 +125,17 @@ class FlowTest {
 
   @Test
   void aWorkerOutlivesAResultThatIsClosedEarly() {
+    // It has only a moment to drop its task, which a busy machine may deny it.
+    await("a worker that outlives its result", FlowTest::outlivesAnEarlyClose);
+  }
+
+  private static boolean outlivesAnEarlyClose() {
     long before = workerOf(ONE);
     Udf pids = CODE.udf("pids").mode(Mode.SCALAR).returns("long");
     try (Stream<Long> rows = numbers(ONE, 1_000_000).withColumn("value", pids).stream(Long.class)) {
       assertThat(rows.findFirst()).contains(before);
     }
-    assertThat(workerOf(ONE)).isEqualTo(before);
+    return workerOf(ONE) == before;
   }
 
   @Test
@@ -143,36 +154,33 @@ class FlowTest {
   @Test
   void anIteratorsSetUpIsStartUpAndEachYieldEndsABatch() {
     try (Bridge bridge =
-        Bridge.builder().workers(1).maxRecordsPerBatch(1).timeout(Duration.ofSeconds(2)).build()) {
+        Bridge.builder().workers(1).maxRecordsPerBatch(1).timeout(Duration.ofSeconds(3)).build()) {
       for (String name : List.of("slow_start", "reads_all")) {
         Udf udf = CODE.udf(name).mode(Mode.ITERATOR).returns("long");
-        assertThat(numbers(bridge, 4).withColumn("value", udf).toList(Long.class))
-            .containsExactly(0L, 1L, 2L, 3L);
+        assertThat(numbers(bridge, 17).withColumn("value", udf).toList(Long.class))
+            .isEqualTo(LongStream.range(0, 17).boxed().toList());
       }
     }
   }
 
   @Test
   void aSlowMapsRowsArriveAsTheyAreYielded() {
-    AtomicReference<JobStats> stats = new AtomicReference<>();
-    Pipeline job =
-        numbers(ONE, 1).map(CODE.udf("trickle").returns("value long")).onFinish(stats::set);
+    // The function never ends, and never yields enough to fill a buffer.
+    Pipeline job = numbers(ONE, 1).map(CODE.udf("trickle").returns("value long"));
     try (Stream<Long> rows = job.stream(Long.class)) {
       assertThat(rows.findFirst()).contains(0L);
     }
-    assertThat(stats.get().bytesReceived())
-        .as("far from a full buffer of frames")
-        .isLessThan(400 * 8);
   }
 
   @Test
-  void closingAResultFromAnotherThreadFailsItsReader() throws Exception {
+  void closingAResultFromAnotherThreadFailsItsReader(@TempDir Path folder) {
     try (BufferAllocator memory = new RootAllocator();
         Bridge bridge = Bridge.builder().workers(1).allocator(memory).build()) {
-      Stream<Long> rows =
-          numbers(bridge, 5).withColumn("value", CODE.udf("forever")).stream(Long.class);
+      Path note = folder.resolve("entered");
+      Udf forever = CODE.udf("forever").with(Argument.constant(note.toString()).named("note"));
+      Stream<Long> rows = numbers(bridge, 5).withColumn("value", forever).stream(Long.class);
       CompletableFuture<List<Long>> reading = CompletableFuture.supplyAsync(rows::toList);
-      Thread.sleep(300);
+      await("the function to start", () -> Files.exists(note));
       rows.close();
       assertThatThrownBy(reading::join).hasCauseInstanceOf(CancelledException.class);
       assertThat(memory.getAllocatedMemory()).isZero();
@@ -216,11 +224,7 @@ class FlowTest {
   }
 
   private static boolean lingers(String text) {
-    try {
-      Thread.sleep(text.length() == 1 ? 200 : 0);
-    } catch (InterruptedException e) {
-      throw new AssertionError(e);
-    }
+    pause(Duration.ofMillis(text.length() == 1 ? 300 : 0));
     return text.length() == 1;
   }
 }

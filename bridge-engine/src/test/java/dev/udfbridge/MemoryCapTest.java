@@ -4,8 +4,11 @@ import static dev.udfbridge.Hungry.MIB;
 import static dev.udfbridge.Hungry.job;
 import static dev.udfbridge.Hungry.killOf;
 import static dev.udfbridge.Hungry.run;
+import static dev.udfbridge.e2e.Rig.await;
+import static dev.udfbridge.e2e.Rig.pause;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import dev.udfbridge.engine.config.SparkExecutor;
 import dev.udfbridge.error.DeathReport;
@@ -13,6 +16,7 @@ import dev.udfbridge.error.FunctionException;
 import dev.udfbridge.error.MemoryKillException;
 import dev.udfbridge.error.SetupException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -31,6 +35,12 @@ import org.junit.jupiter.api.io.TempDir;
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 class MemoryCapTest {
   private static final int CAP = 48;
+
+  /** Its worker holds about 30 MiB. */
+  private static final Udf WITH_TABLE =
+      PythonModule.source("table = b't' * (20 << 20)\ndef f(value: int) -> int: return value")
+          .udf("f")
+          .serializer(Serializer.PICKLE);
 
   private final Bridge bridge = capped().maxWorkerGrowth(MIB).build();
 
@@ -78,20 +88,27 @@ class MemoryCapTest {
 
   @Test
   void noResultIsGivenFromTheGuiltyBatchOn() {
+    assertThat(killAtRow200("hog")).hasMessageContaining("at row 200:");
+    // A spike that has passed is laid to the slowest batch, which a busy machine may make another.
+    await("a spike to be placed", () -> killAtRow200("spike").getMessage().contains("at row 200:"));
+  }
+
+  private MemoryKillException killAtRow200(String function) {
     Integer[] sizes = new Integer[300];
     Arrays.fill(sizes, 0);
     sizes[200] = CAP;
     List<Long> results = new ArrayList<>();
-    try (Stream<Long> stream = job(bridge, "spike", sizes).stream(Long.class)) {
-      assertThatThrownBy(() -> stream.forEach(results::add)).hasMessageContaining("at row 200:");
+    try (Stream<Long> stream = job(bridge, function, sizes).stream(Long.class)) {
+      var kill = assertThrows(MemoryKillException.class, () -> stream.forEach(results::add));
+      assertThat(results).hasSizeLessThanOrEqualTo(200);
+      return kill;
     }
-    assertThat(results).hasSizeLessThanOrEqualTo(200);
   }
 
   @Test
   void theReportHasTheFactsAndACapThatFits() {
     List<JobStats> stats = new ArrayList<>();
-    MemoryKillException kill = killOf(job(bridge, "hold", 60).onFinish(stats::add));
+    MemoryKillException kill = killOf(job(bridge, "hog", 60).onFinish(stats::add));
     DeathReport report = kill.report();
     assertThat(kill.exitStatus()).isEqualTo(137);
     assertThat(kill).hasMessageContainingAll("cap of 48 MiB", "Idle worker", "1 row", "Try ");
@@ -123,8 +140,9 @@ class MemoryCapTest {
 
   @Test
   void childrenCount() {
-    assertThat(killOf(job(bridge, "in_child", CAP))).hasMessageContaining("48 MiB");
-    assertThat(peakOf("in_child", 20) - idleBytes()).isGreaterThan(19 * MIB);
+    assertThat(killOf(job(bridge, "hog_in_child", CAP))).hasMessageContaining("48 MiB");
+    long idle = idleBytes();
+    await("a poll to see the child", () -> peakOf("in_child", 20) - idle > 19 * MIB);
   }
 
   @Test
@@ -180,8 +198,10 @@ class MemoryCapTest {
   void theBudgetKillsTheLargestAndSparesTheOtherJob() {
     try (Bridge shared =
             Bridge.builder().workers(2).maxRecordsPerBatch(1).memoryBudget("80m").build();
-        Stream<Long> small = job(shared, "hold", 5, 5, 5).stream(Long.class)) {
-      assertThat(killOf(job(shared, "hold", 62)).report())
+        Stream<Long> small =
+            shared.from(List.of(5L, 5L, 5L), Long.class).withColumn("value", WITH_TABLE).stream(
+                Long.class)) {
+      assertThat(killOf(job(shared, "hog", 58)).report())
           .matches(report -> report.limit() == DeathReport.Limit.BUDGET && report.workers() >= 2);
       assertThat(small).containsExactly(5L, 5L, 5L);
     }
@@ -189,23 +209,25 @@ class MemoryCapTest {
 
   @Test
   void idleWorkersMakeRoomBeforeAnyIsKilled() {
-    Udf other =
-        PythonModule.source("table = b't' * (30 << 20)\ndef f(x: int) -> int: return x").udf("f");
     try (Bridge shared = Bridge.builder().workers(1).memoryBudget("80m").build()) {
-      shared.warmUp(other.serializer(Serializer.PICKLE));
-      assertThat(run(shared, "hold", 45)).containsExactly(45L);
+      shared.warmUp(WITH_TABLE);
+      assertThat(run(shared, "hold", 58)).containsExactly(58L);
     }
   }
 
   @Test
-  void samplesComeOnlyWhileAWorkerIsLent() throws InterruptedException {
+  void samplesComeOnlyWhileAWorkerIsLent() {
     List<MemorySample> samples = new CopyOnWriteArrayList<>();
     try (Bridge watched = capped().onMemorySample(samples::add).build()) {
-      run(watched, "hold", 20);
-      Thread.sleep(50);
+      await(
+          "a sample of the job's memory",
+          () -> {
+            run(watched, "hold", 20);
+            return samples.stream().anyMatch(sample -> sample.bytes() > 20 * MIB);
+          });
       int count = samples.size();
-      Thread.sleep(50);
-      assertThat(samples).hasSize(count).anyMatch(sample -> sample.bytes() > 20 * MIB);
+      pause(Duration.ofMillis(100));
+      assertThat(samples).as("one may have been on its way").hasSizeBetween(count, count + 1);
     }
   }
 

@@ -102,7 +102,7 @@ class MemoryRecoveryTest {
   void aLoneRowThatStillDiesFailsWithItsPosition() {
     try (Bridge pairs =
         builder().memoryCap("48m").maxRecordsPerBatch(4).recoverFromMemoryKills(true).build()) {
-      Pipeline job = Hungry.job(pairs, "spike", 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 48, 0);
+      Pipeline job = Hungry.job(pairs, "hog", 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 48, 0);
       assertThat(killOf(job)).hasMessageContaining("at row 10:");
     }
   }

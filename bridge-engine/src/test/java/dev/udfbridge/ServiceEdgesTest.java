@@ -1,5 +1,6 @@
 package dev.udfbridge;
 
+import static dev.udfbridge.e2e.Rig.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -62,7 +63,7 @@ class ServiceEdgesTest {
       assertThat(f.apply(round)).isEqualTo(round);
       bridge.reload(module);
     }
-    assertThat(bridge.poolStats().idleWorkers()).isLessThanOrEqualTo(1);
+    await("the old workers to go", () -> bridge.poolStats().idleWorkers() <= 1);
   }
 
   @Test

@@ -15,6 +15,7 @@ import java.util.Optional;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.RootAllocator;
@@ -213,7 +214,7 @@ class TypedCallsTest {
 
   @Test
   void runsAsyncRowsSideBySide() {
-    List<Long> fifty = java.util.stream.LongStream.range(0, 50).boxed().toList();
+    List<Long> fifty = LongStream.range(0, 50).boxed().toList();
     try (var meet = BRIDGE.function(CODE.udf("meet"), Long.class, String.class)) {
       var outcomes = meet.tryAll(fifty);
       assertThat(outcomes)
@@ -225,12 +226,10 @@ class TypedCallsTest {
     Udf meet = CODE.udf("meet").returns("string");
     assertThatThrownBy(BRIDGE.from(fifty, Long.class).withColumn("y", meet, "value")::count)
         .hasMessageContainingAll("at row 0", "ZeroDivisionError");
+    List<Long> good = fifty.stream().map(x -> x + 1).toList();
     assertThat(
-            BRIDGE
-                .from(List.of(2L, 3L), Long.class)
-                .withColumn("value", meet, "value")
-                .toList(String.class))
-        .containsExactly("30", "20");
+            BRIDGE.from(good, Long.class).withColumn("value", meet, "value").toList(String.class))
+        .isEqualTo(good.stream().map(x -> "" + 60 / x).toList());
   }
 
   @Test

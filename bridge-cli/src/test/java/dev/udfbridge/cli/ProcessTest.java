@@ -10,6 +10,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -18,7 +19,6 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** What only a JVM of its own can show: its standard streams, and its death. */
 class ProcessTest extends CommandFixture {
   private static final Duration PATIENCE = Duration.ofSeconds(60);
-  private static final Duration CLEAN_UP = Duration.ofSeconds(3);
 
   /** A shell's background jobs ignore SIGINT and pass that on, which a terminal would not. */
   private static final String WITH_SIGINT =
@@ -71,21 +71,21 @@ class ProcessTest extends CommandFixture {
     "INT, 130, out.parquet",
     "TERM, 143, out.arrow"
   })
-  void aSignalLeavesNothingBehind(String signal, int status, String name) throws Exception {
+  void aSignalLeavesNothingBehind(String signal, int status, String name) throws Throwable {
     Path results = Files.createDirectory(folder.resolve("results"));
     Path older = Files.writeString(results.resolve(name), "older");
     start(
         "run @sales.csv --udf @udfs.py:hangs --max-records-per-batch 1 --output @results/" + name);
-    assertSoon(PATIENCE, () -> assertThat(folder.resolve("hanging")).exists());
+    assertSoon(() -> assertThat(folder.resolve("hanging")).exists());
     List<ProcessHandle> descendants = jvm.descendants().toList();
     assertThat(commandsOf(descendants)).anyMatch(command -> command.endsWith("sleep 600"));
 
     new ProcessBuilder("/bin/sh", "-c", "kill -s " + signal + " " + jvm.pid()).start().waitFor();
     assertThat(jvm.waitFor()).isEqualTo(status);
-    assertSoon(CLEAN_UP, () -> assertThat(commandsOf(descendants)).isEmpty());
+    assertSoon(() -> assertThat(commandsOf(descendants)).isEmpty());
+    assertSoon(() -> assertThat(namesIn(results)).containsExactly(name));
+    assertSoon(() -> assertThat(namesIn(temporary)).isEmpty());
     assertThat(older).hasContent("older");
-    assertThat(namesIn(results)).containsExactly(name);
-    assertThat(namesIn(temporary)).isEmpty();
   }
 
   /** A zombie has no command. It counts as gone, as some containers never reap orphans. */
@@ -93,11 +93,11 @@ class ProcessTest extends CommandFixture {
     return processes.stream().flatMap(process -> process.info().commandLine().stream()).toList();
   }
 
-  private static void assertSoon(Duration limit, Runnable assertion) throws InterruptedException {
-    long deadline = System.nanoTime() + limit.toNanos();
-    while (catchThrowable(assertion::run) != null && System.nanoTime() < deadline) {
+  private static void assertSoon(ThrowingCallable assertion) throws Throwable {
+    long deadline = System.nanoTime() + PATIENCE.toNanos();
+    while (catchThrowable(assertion) != null && System.nanoTime() < deadline) {
       Thread.sleep(20);
     }
-    assertion.run();
+    assertion.call();
   }
 }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.udfbridge.Outcome;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -104,7 +105,7 @@ class RunCommandTest extends CommandFixture {
           @sales.csv --udf @udfs.py:total --rows 1:-1               | 2   | earlier row first
           @sales.csv --udf @udfs.py:sizes --group-by shop           | 2   | --with
           @sales.csv --udf @udfs.py:crashes                         | 3   | exit code 9
-          @sales.csv --udf @udfs.py:hangs --timeout 1               | 124 | in hangs
+          @sales.csv --udf @udfs.py:hangs --timeout 3               | 124 | in hangs
           """)
   void aFailureHasItsStatusAndLeavesTheOlderOutput(String options, int status, String message)
       throws IOException {

@@ -7,6 +7,7 @@ import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import dev.udfbridge.Argument;
 import dev.udfbridge.Bridge;
+import dev.udfbridge.BridgeBuilder;
 import dev.udfbridge.Pipeline;
 import dev.udfbridge.PythonModule;
 import dev.udfbridge.Serializer;
@@ -25,6 +26,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Iterator;
 import java.util.List;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
@@ -38,7 +40,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Each way for a function to fail: its class, its place, its evidence, and what it leaves. */
 class FailureTest {
-  private static final Duration TIMEOUT = Duration.ofSeconds(2);
+  private static final Duration TIMEOUT = Duration.ofSeconds(3);
   private static final int BATCH = 10;
   private static final int BAD_ROW = 37;
   private static final String SOURCE =
@@ -147,7 +149,7 @@ class FailureTest {
         new Case("ends_itself", WorkerCrashException.class, "exit code 7"),
         new Case("is_killed", WorkerCrashException.class, "SIGKILL"),
         new Case("writes_garbage", WorkerCrashException.class, "broke the protocol"),
-        new Case("ignores_signals", FunctionTimeoutException.class, "2 s", "in ignores_signals"));
+        new Case("ignores_signals", FunctionTimeoutException.class, "3 s", "in ignores_signals"));
   }
 
   static Stream<Arguments> casesAndSerializers() {
@@ -158,7 +160,11 @@ class FailureTest {
   @BeforeAll
   static void open() throws IOException {
     code = PythonModule.file(Files.writeString(folder.resolve("failing.py"), SOURCE));
-    rig = new Rig(Bridge.builder().workers(2).maxRecordsPerBatch(BATCH).timeout(TIMEOUT));
+    rig = new Rig(options());
+  }
+
+  private static BridgeBuilder options() {
+    return Bridge.builder().workers(2).maxRecordsPerBatch(BATCH);
   }
 
   @AfterEach
@@ -175,7 +181,7 @@ class FailureTest {
   @MethodSource("casesAndSerializers")
   void aRowFunctionFailsAtItsRow(Case failure, Serializer serializer) throws IOException {
     Udf udf = failing("on_row", failure).returns("int").serializer(serializer);
-    Site site = siteOf(failure, rig.range(200).withColumn("y", udf));
+    Site site = siteOf(failure, rows -> rows.withColumn("y", udf));
     assertThat(List.of(site.function(), site.mode())).containsExactly("on_row", "row");
     // A dead worker cannot name its row, so then the batch is named.
     assertThat(List.of(site.firstRow(), site.rows()))
@@ -186,13 +192,25 @@ class FailureTest {
   @MethodSource("cases")
   void aGroupedFunctionFailsAtItsKeyThoughGroupsTravelPacked(Case failure) throws IOException {
     Udf udf = failing("on_group", failure).returns("x int");
-    Site site = siteOf(failure, rig.range(200).groupBy("x").apply(udf));
+    Site site = siteOf(failure, rows -> rows.groupBy("x").apply(udf));
     assertThat(List.of(site.function(), site.mode(), site.group()))
         .containsExactly("on_group", "grouped-map", "x=" + BAD_ROW);
   }
 
   private static Udf failing(String name, Case failure) {
     return code.udf(name).with(Argument.constant(failure.how).named("how"));
+  }
+
+  /** Only the case that needs a timeout has one, so that a slow machine cannot fail the others. */
+  private static Site siteOf(Case failure, UnaryOperator<Pipeline> step) throws IOException {
+    if (failure.type != FunctionTimeoutException.class) {
+      return siteOf(failure, step.apply(rig.range(200)));
+    }
+    try (Rig timed = new Rig(options().timeout(TIMEOUT))) {
+      Site site = siteOf(failure, step.apply(timed.range(200)));
+      timed.assertRecovered(code);
+      return site;
+    }
   }
 
   private static Site siteOf(Case failure, Pipeline pipeline) throws IOException {
@@ -226,7 +244,7 @@ class FailureTest {
 
   @Test
   void theTimeoutIsForEachGroupAndNotForTheirBatch() {
-    int groups = 30;
+    int groups = 35;
     try (Rig packing = new Rig(Bridge.builder().workers(1).timeout(TIMEOUT))) {
       Pipeline slow =
           packing.range(groups).groupBy("x").aggregate("n", code.udf("slow_group"), "x");
@@ -236,8 +254,9 @@ class FailureTest {
 
   @Test
   void theTimeoutDoesNotRunWhileASlowReaderHoldsTheWorkersBack() {
-    Pipeline large = rig.range(100).withColumn("y", code.udf("megabyte"));
-    try (Stream<Row> rows = large.stream(Row.class)) {
+    try (Rig timed = new Rig(options().timeout(TIMEOUT));
+        Stream<Row> rows =
+            timed.range(100).withColumn("y", code.udf("megabyte")).stream(Row.class)) {
       Iterator<Row> reader = rows.iterator();
       Object last = reader.next().get("x");
       Rig.pause(TIMEOUT.plusSeconds(1));

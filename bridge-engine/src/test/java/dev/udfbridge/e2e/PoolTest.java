@@ -283,11 +283,13 @@ class PoolTest {
     try {
       assertThat(rig.range(5000).withColumn("x", CODE.udf("chatty")).toList(Long.class))
           .isEqualTo(numbers(1, 5001));
-      rig.bridge.close();
+      Rig.await(
+          "every line to be logged",
+          () ->
+              log.toString(UTF_8).lines().filter(line -> line.contains("progress")).count()
+                  == 5000);
     } finally {
       System.setErr(console);
     }
-    assertThat(log.toString(UTF_8).lines().filter(line -> line.contains("progress")).count())
-        .isEqualTo(5000);
   }
 }

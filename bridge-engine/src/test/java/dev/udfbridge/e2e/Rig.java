@@ -16,7 +16,7 @@ import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.RootAllocator;
 
 /** A bridge that fails its test if it leaks memory or leaves a process behind. */
-final class Rig implements AutoCloseable {
+public final class Rig implements AutoCloseable {
   /** Far longer than anything takes; it only turns a hang into a failure. */
   static final Duration PATIENCE = Duration.ofSeconds(60);
 
@@ -53,11 +53,12 @@ final class Rig implements AutoCloseable {
     allocator.close();
   }
 
-  static void awaitGone(long pid) {
+  public static void awaitGone(long pid) {
     await("the end of process " + pid, () -> !isRunning(pid));
   }
 
-  static void await(String what, BooleanSupplier condition) {
+  /** Asks again and again, so it also serves for what a busy machine may spoil now and then. */
+  public static void await(String what, BooleanSupplier condition) {
     long deadline = System.nanoTime() + PATIENCE.toNanos();
     while (!condition.getAsBoolean()) {
       assertThat(deadline - System.nanoTime()).as("time left to wait for %s", what).isPositive();
@@ -65,7 +66,8 @@ final class Rig implements AutoCloseable {
     }
   }
 
-  static void pause(Duration time) {
+  /** For making something slow. To wait for something, use {@link #await}. */
+  public static void pause(Duration time) {
     try {
       Thread.sleep(time.toMillis());
     } catch (InterruptedException e) {

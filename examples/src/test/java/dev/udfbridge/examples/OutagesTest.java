@@ -62,7 +62,10 @@ class OutagesTest {
   }
 
   private static BridgeBuilder executor(String cores) {
-    return Bridge.builder().sparkExecutor(Map.of("memoryOverhead", "200m", "cores", cores));
+    // With many batches, no worker can finish before the last has loaded its table.
+    return Bridge.builder()
+        .sparkExecutor(Map.of("memoryOverhead", "200m", "cores", cores))
+        .maxRecordsPerBatch(100);
   }
 
   private static Udf udf(String file, String name) {

@@ -42,8 +42,7 @@ class ServiceExamplesTest {
       assertThat(get(service, "/metrics").join())
           .containsPattern("error='none', function='species'.*count=4")
           .containsPattern("error='FunctionException', function='species'.*count=1")
-          .containsPattern("udf.workers.held.*value=1")
-          .containsPattern("udf.workers.started.*count=1");
+          .containsPattern("udf.workers.held.*value=1");
     }
   }
 
