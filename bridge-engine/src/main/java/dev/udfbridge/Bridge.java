@@ -38,8 +38,7 @@ import org.apache.arrow.vector.types.pojo.Field;
  */
 public final class Bridge implements AutoCloseable {
   final Engine engine;
-
-  private final Calls calls;
+  final Calls calls;
 
   Bridge(Engine engine) {
     this.engine = engine;

@@ -4,7 +4,6 @@ import dev.udfbridge.core.vector.ArrowSources;
 import dev.udfbridge.core.vector.Batch;
 import dev.udfbridge.core.vector.BatchSource;
 import dev.udfbridge.core.vector.Rebatcher;
-import dev.udfbridge.engine.call.Sieve;
 import dev.udfbridge.engine.function.UdfSpec;
 import dev.udfbridge.engine.plan.Node;
 import dev.udfbridge.engine.plan.Source;
@@ -81,9 +80,7 @@ public final class Pipeline {
       String name, Udf udf, Consumer<Pipeline> rejects, String... columns) {
     UdfSpec applied = udf.on(columns).spec;
     Consumer<VectorSchemaRoot> lend = rows -> rejects.accept(bridge.from(rows).unheard());
-    return then(
-        planner ->
-            planner.continueWith(Sieve.node(bridge.engine, planner.plan(), name, applied, lend)));
+    return then(planner -> planner.addColumnOrReject(name, applied, lend));
   }
 
   /** Keeps the rows for which a row, scalar or iterator function gives true. */
@@ -164,6 +161,11 @@ public final class Pipeline {
     return plan().explain();
   }
 
+  /** What each crossing of these steps sends to Python, in their order. It reads no rows. */
+  public List<Transfer> transfers() {
+    return planned().transfers();
+  }
+
   /** The columns of the result. It reads no rows. */
   public Schema schema() {
     return new Schema(plan().schema());
@@ -229,9 +231,13 @@ public final class Pipeline {
   }
 
   Node plan() {
+    return planned().plan();
+  }
+
+  private Planner planned() {
     Planner planner = new Planner(bridge.engine, sources.get(0).scan());
     steps.accept(planner);
-    return planner.plan();
+    return planner;
   }
 
   void abandon() {

@@ -1,5 +1,7 @@
 package dev.udfbridge;
 
+import dev.udfbridge.engine.function.Bound;
+import dev.udfbridge.engine.function.Description;
 import dev.udfbridge.error.SetupException;
 import java.io.Serializable;
 import java.nio.file.Path;
@@ -73,6 +75,20 @@ public final class Step implements Serializable {
   /** Whether the function sees groups, so that rows of one key must not be run apart. */
   public boolean isGrouped(Bridge bridge) {
     return isGrouped(mode(bridge));
+  }
+
+  /**
+   * The positions, ascending, of the columns that a row, scalar or iterator function takes from an
+   * input with these names. Other modes give no list.
+   */
+  public Optional<List<Integer>> argumentsAmong(List<String> columns, Bridge bridge) {
+    Description description = bridge.engine.catalog.describe(udf.spec);
+    if (!description.answersEachRow()) {
+      return Optional.empty();
+    }
+    Bound function = Bound.of(udf.spec, description, columns, List.of());
+    return Optional.of(
+        function.columns().stream().map(Bound.Column::index).distinct().sorted().toList());
   }
 
   /** The folder of the function's code, if that is on disk. Another machine needs a copy. */

@@ -10,6 +10,7 @@ import dev.udfbridge.Argument;
 import dev.udfbridge.Pipeline;
 import dev.udfbridge.PythonModule;
 import dev.udfbridge.Serializer;
+import dev.udfbridge.Transfer;
 import dev.udfbridge.Udf;
 import dev.udfbridge.types.Row;
 import java.util.List;
@@ -254,6 +255,10 @@ class BatchContractTest extends Contract {
             .filter(form.of(CODE, "small"));
     assertThat(pipeline.toList(Long.class)).containsExactly(2L, 4L, 6L, 8L);
     assertThat(crossings(pipeline)).hasSize(3).startsWith("ArrowEvalPython", "BatchEvalPython");
+    assertThat(pipeline.transfers())
+        .allMatch(transfer -> transfer.columns().equals(List.of(List.of(0))))
+        .map(Transfer::pandas)
+        .containsExactly(form == Form.PANDAS, false, form == Form.PANDAS);
   }
 
   @Test

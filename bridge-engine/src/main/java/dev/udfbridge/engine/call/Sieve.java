@@ -13,16 +13,12 @@ import dev.udfbridge.core.vector.Gather;
 import dev.udfbridge.core.vector.Normalizer;
 import dev.udfbridge.core.vector.Rebatcher;
 import dev.udfbridge.core.vector.Spans;
-import dev.udfbridge.engine.Engine;
-import dev.udfbridge.engine.function.Description;
-import dev.udfbridge.engine.function.UdfSpec;
 import dev.udfbridge.engine.function.Wire;
 import dev.udfbridge.engine.plan.Node;
 import dev.udfbridge.engine.run.Batches;
 import dev.udfbridge.engine.run.Crossing;
 import dev.udfbridge.engine.run.Job;
 import dev.udfbridge.engine.run.OpenTask;
-import dev.udfbridge.engine.step.Planner;
 import dev.udfbridge.error.BridgeException;
 import dev.udfbridge.error.FunctionException;
 import dev.udfbridge.error.SetupException;
@@ -60,25 +56,21 @@ public final class Sieve implements BatchSource {
 
   /** {@code rejects} borrows each batch of rejected rows. */
   public static Node node(
-      Engine engine, Node input, String name, UdfSpec udf, Consumer<VectorSchemaRoot> rejects) {
-    Description description = engine.catalog.describe(udf);
-    CallPlan plan = CallPlan.of(engine, udf, description, input.schema(), true);
-    if (!plan.guarded() && description.mode() != Mode.SCALAR) {
+      CallPlan plan, Node input, String name, Consumer<VectorSchemaRoot> rejects) {
+    if (!plan.guarded() && plan.function().mode() != Mode.SCALAR) {
       throw new SetupException(
           "Rejects need a scalar function, or a row function on our own worker, and %s is neither. Catch the error inside it, or change its mode."
-              .formatted(udf));
+              .formatted(plan.function().name()));
     }
     Setting setting = new Setting(plan, input.schema(), rejects);
     List<Field> schema =
         ArrowFields.concat(input.schema(), List.of(ArrowFields.renamed(plan.result(), name)));
-    Node node =
-        new Node(
-            plan.task().type().node(),
-            "[" + Wire.show(plan.function(), input.names(), name) + "], setting rejects aside",
-            schema,
-            List.of(input),
-            (inputs, job) -> new Sieve(setting, schema, inputs.get(0), job));
-    return Planner.replacingNamesakes(node, input.schema().size());
+    return new Node(
+        plan.task().type().node(),
+        "[" + Wire.show(plan.function(), input.names(), name) + "], setting rejects aside",
+        schema,
+        List.of(input),
+        (inputs, job) -> new Sieve(setting, schema, inputs.get(0), job));
   }
 
   private Sieve(Setting setting, List<Field> schema, BatchSource input, Job job) {

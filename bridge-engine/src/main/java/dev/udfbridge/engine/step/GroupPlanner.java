@@ -91,7 +91,7 @@ public final class GroupPlanner {
               Stream.concat(input.keys.stream(), values.stream()).map(wire::add))
           .forEach(number -> layout.add(new Init.Argument(number, null)));
     }
-    Task task = task(List.of(new Call(function, layout, udf.name())), wires, Map.of());
+    Task task = planner.task(List.of(new Call(function, layout, udf.name())), wires, Map.of());
     String shown = Wire.show(function, left.node.names(), udf.name());
     return grouped(inputs, wires, List.of(shown), Holds.NOTHING, task.results(), task);
   }
@@ -99,7 +99,7 @@ public final class GroupPlanner {
   public Node aggregates(Keyed input, List<Named> named) {
     List<Bound> functions = bind(input, named, Mode.GROUPED_AGG);
     Wire wire = new Wire(input.node.schema(), functions);
-    Task task = task(calls(functions, named, wire, List.of()), List.of(wire), Map.of());
+    Task task = planner.task(calls(functions, named, wire, List.of()), List.of(wire), Map.of());
     List<Field> schema = ArrowFields.concat(input.keyFields(), task.results());
     List<String> shown = show(functions, named, input);
     Node node = grouped(List.of(input), List.of(wire), shown, Holds.KEYS, schema, task);
@@ -120,7 +120,7 @@ public final class GroupPlanner {
     List<String> kinds =
         Collections.nCopies(functions.size(), window.isBounded() ? "bounded" : "unbounded");
     Map<String, String> conf = Map.of("window_bound_types", String.join(",", kinds));
-    Task task = task(calls(functions, named, wire, bounds), List.of(wire), conf);
+    Task task = planner.task(calls(functions, named, wire, bounds), List.of(wire), conf);
     List<Field> crossed = ArrowFields.concat(held, task.results());
     List<Integer> order = positions(input.node, window.order());
     Node.Operator operator =
@@ -209,10 +209,6 @@ public final class GroupPlanner {
       calls.add(new Call(function, arguments, named.get(calls.size()).name));
     }
     return calls;
-  }
-
-  private Task task(List<Call> calls, List<Wire> wires, Map<String, String> conf) {
-    return engine.catalog.commands.running(calls, wires.stream().map(Wire::type).toList(), conf);
   }
 
   private static List<String> show(List<Bound> functions, List<Named> named, Keyed input) {

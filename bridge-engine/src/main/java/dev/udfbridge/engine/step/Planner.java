@@ -1,9 +1,12 @@
 package dev.udfbridge.engine.step;
 
 import dev.udfbridge.Mode;
+import dev.udfbridge.Transfer;
 import dev.udfbridge.core.schema.ArrowFields;
 import dev.udfbridge.core.schema.ColumnNames;
 import dev.udfbridge.engine.Engine;
+import dev.udfbridge.engine.call.CallPlan;
+import dev.udfbridge.engine.call.Sieve;
 import dev.udfbridge.engine.function.Bound;
 import dev.udfbridge.engine.function.Commands.Call;
 import dev.udfbridge.engine.function.Description;
@@ -11,6 +14,7 @@ import dev.udfbridge.engine.function.UdfSpec;
 import dev.udfbridge.engine.function.Wire;
 import dev.udfbridge.engine.plan.Node;
 import dev.udfbridge.engine.plan.Operators;
+import dev.udfbridge.engine.run.EvalType;
 import dev.udfbridge.engine.run.EvalType.Trait;
 import dev.udfbridge.engine.run.Task;
 import dev.udfbridge.error.SetupException;
@@ -19,7 +23,10 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.types.pojo.Field;
 
 /**
@@ -28,6 +35,7 @@ import org.apache.arrow.vector.types.pojo.Field;
  */
 public final class Planner {
   private final Engine engine;
+  private final List<Transfer> transfers = new ArrayList<>();
   private Node node;
 
   // The waiting functions. Slots are the node's columns, then those functions' results.
@@ -49,6 +57,27 @@ public final class Planner {
     return node;
   }
 
+  /** What the crossings so far send, in their order. */
+  public List<Transfer> transfers() {
+    plan();
+    return List.copyOf(transfers);
+  }
+
+  /** The task of the next crossing, which has a wire for each of its inputs. */
+  Task task(List<Call> calls, List<Wire> wires, Map<String, String> conf) {
+    Task task =
+        engine.catalog.commands.running(calls, wires.stream().map(Wire::type).toList(), conf);
+    note(task, wires.stream().map(Wire::columns));
+    return task;
+  }
+
+  private void note(Task task, Stream<int[]> columns) {
+    transfers.add(
+        new Transfer(
+            columns.map(sent -> IntStream.of(sent).boxed().toList()).toList(),
+            task.type().container() == EvalType.Container.PANDAS));
+  }
+
   public void continueWith(Node next) {
     node = next;
     waiting.clear();
@@ -67,6 +96,14 @@ public final class Planner {
     } else {
       visible.set(replaced, slot);
     }
+  }
+
+  /** As {@link #addColumn}, but {@code rejects} borrows each batch of the rows that fail. */
+  public void addColumnOrReject(String name, UdfSpec udf, Consumer<VectorSchemaRoot> rejects) {
+    Node input = plan();
+    CallPlan call = CallPlan.of(engine, udf, engine.catalog.describe(udf), input.schema(), true);
+    note(call.task(), Stream.of(call.columns()));
+    continueWith(replacingNamesakes(Sieve.node(call, input, name, rejects), input.schema().size()));
   }
 
   public void filter(UdfSpec udf) {
@@ -118,7 +155,7 @@ public final class Planner {
   }
 
   /** Each column from {@code firstResult} on takes the place of an earlier one of its name. */
-  public static Node replacingNamesakes(Node node, int firstResult) {
+  static Node replacingNamesakes(Node node, int firstResult) {
     List<String> names = node.names();
     List<Integer> columns = new ArrayList<>(IntStream.range(0, firstResult).boxed().toList());
     for (int result = firstResult; result < names.size(); result++) {
@@ -170,7 +207,7 @@ public final class Planner {
       calls.add(new Call(function, wire.arguments(function), result));
       shown.add(Wire.show(function, slots, result));
     }
-    Task task = engine.catalog.commands.running(calls, List.of(wire.type()), Map.of());
+    Task task = task(calls, List.of(wire), Map.of());
     List<Field> schema =
         task.type().has(Trait.UNMATCHED)
             ? task.results()
