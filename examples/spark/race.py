@@ -22,6 +22,9 @@ COLUMNS = {
     "amount": "double(pmod(hash(id), 500))",
     "email": "concat('user', id, '@example.com')",
 }
+FIVE = list(COLUMNS)
+KINDS = ["id + {}", "double(id % {})", "int(id % {})", "id * {}", "if(id % {} = 0, 'yes', 'no')"]
+COLUMNS |= {f"extra{i}": KINDS[i % 5].format(i) for i in range(5, 50)}
 SETTINGS = ["spark.ui.enabled=false", "spark.driver.host=127.0.0.1", "spark.log.level=ERROR"]
 
 
@@ -45,10 +48,12 @@ class Race:
 
 FIT = "customer long, slope double"
 RACES = {
-    "row": Race("add_one", "row", "long", 4_000_000, ["id"]),
+    "row": Race("add_one", "row", "long", 12_000_000, ["id"]),
     "row-text": Race("mask_email", "row", "string", 8_000_000, ["id", "email"]),
+    "row-50": Race("add_one", "row", "long", 4_000_000, list(COLUMNS)),
     "scalar": Race("with_tax", "scalar", "double", 20_000_000, ["amount"]),
-    "scalar-wide": Race("price_per_item", "scalar", "double", 10_000_000, list(COLUMNS)),
+    "scalar-5": Race("price_per_item", "scalar", "double", 10_000_000, FIVE),
+    "scalar-50": Race("price_per_item", "scalar", "double", 4_000_000, list(COLUMNS)),
     "groups": Race("fit", "grouped", FIT, 500_000, ["customer", "items", "amount"], runs=1),
 }
 

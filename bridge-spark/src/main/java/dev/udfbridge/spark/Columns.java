@@ -17,6 +17,9 @@ import org.apache.spark.sql.types.StructType;
  * type, so each input field is marked, and one that reaches the result gets its own type again.
  */
 final class Columns {
+  /** The source of a column that the function made. */
+  static final int NEW = -1;
+
   private static final String POSITION = "udfbridge.spark.position";
 
   private Columns() {}
@@ -32,20 +35,33 @@ final class Columns {
     return new Schema(fields);
   }
 
-  static StructType toSpark(Schema result, StructType input) {
+  /** For each column of a result, its position in the input, or {@link #NEW}. */
+  static List<Integer> sources(Schema result) {
+    return result.getFields().stream().map(Columns::source).toList();
+  }
+
+  /**
+   * The result's columns. Unless each row is one of the input's, any of them may hold NULL: the
+   * rows of a table function's {@code terminate} have no input.
+   */
+  static StructType toSpark(Schema result, StructType input, boolean rowForRow) {
     return new StructType(
         result.getFields().stream()
-            .map(field -> toSpark(field, input))
+            .map(field -> toSpark(field, input, rowForRow))
             .toArray(StructField[]::new));
   }
 
-  /** Every column may hold NULL: the rows of a table function's {@code terminate} have no input. */
-  private static StructField toSpark(Field field, StructType input) {
-    String position = field.getMetadata().get(POSITION);
-    if (position == null) {
+  private static StructField toSpark(Field field, StructType input, boolean rowForRow) {
+    if (source(field) == NEW) {
       return new StructField(field.getName(), Catalyst.sparkType(field), true, Metadata.empty());
     }
-    StructField original = input.fields()[Integer.parseInt(position)];
-    return new StructField(field.getName(), original.dataType(), true, original.metadata());
+    StructField original = input.apply(source(field));
+    boolean nullable = original.nullable() || !rowForRow;
+    return new StructField(field.getName(), original.dataType(), nullable, original.metadata());
+  }
+
+  private static int source(Field field) {
+    String position = field.getMetadata().get(POSITION);
+    return position == null ? NEW : Integer.parseInt(position);
   }
 }

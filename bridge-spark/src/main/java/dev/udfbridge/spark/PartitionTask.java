@@ -1,6 +1,7 @@
 package dev.udfbridge.spark;
 
 import dev.udfbridge.Pipeline;
+import dev.udfbridge.core.vector.ArrowSources;
 import dev.udfbridge.error.SetupException;
 import java.io.IOException;
 import java.io.Serializable;
@@ -8,11 +9,13 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.util.AutoCloseables;
 import org.apache.arrow.vector.ipc.ArrowReader;
 import org.apache.spark.TaskContext;
-import org.apache.spark.api.java.function.MapPartitionsFunction;
-import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.vectorized.ColumnarBatchRow;
 import org.apache.spark.util.TaskCompletionListener;
@@ -22,40 +25,44 @@ import org.apache.spark.util.TaskCompletionListener;
  * task ends, be that by success, failure, a kill, or a reader who has seen enough.
  *
  * @param nested as {@link Partitions#nested}
- * @param result the columns that the driver has promised Spark
+ * @param result the engine's columns, as the driver has promised them to Spark
  */
 record PartitionTask(Work work, boolean nested, StructType result, Options options, Bill bill)
-    implements MapPartitionsFunction<InternalRow, ColumnarBatchRow>, Serializable {
+    implements Serializable {
 
-  @Override
-  public Iterator<ColumnarBatchRow> call(Iterator<InternalRow> rows) {
-    if (!rows.hasNext()) {
+  /** Whether the first column of each result is its input row, as {@link Layout} packs it. */
+  boolean isPacked() {
+    return work.tables().get(0).isPacked();
+  }
+
+  Iterator<ColumnarBatchRow> run(Catalyst.Rows rows) {
+    if (rows.isEmpty()) {
       return Collections.emptyIterator();
     }
     Cancellation cancellation = new Cancellation();
     TaskContext.get().addTaskInterruptListener(cancellation);
-    return cancellation.during(() -> new ResultRows(start(rows), cancellation));
+    return cancellation.during(() -> new ResultRows(start(rows, cancellation), cancellation));
   }
 
-  private ArrowReader start(Iterator<InternalRow> rows) throws IOException {
+  private ArrowReader start(Catalyst.Rows rows, Cancellation cancellation) throws IOException {
     Pool.Loan loan = untilTaskEnds(Pool.borrow(options));
-    Pipeline pipeline = work.pipeline(loan, inputs(rows, loan)).onFinish(bill::add);
+    Pipeline pipeline = work.pipeline(loan, inputs(rows, loan, cancellation)).onFinish(bill::add);
     ArrowReader batches = untilTaskEnds(pipeline.toArrow());
-    check(Columns.toSpark(batches.getVectorSchemaRoot().getSchema(), work.tables().get(0)));
+    check(work.columns(batches.getVectorSchemaRoot().getSchema()));
     return batches;
   }
 
-  private List<ArrowReader> inputs(Iterator<InternalRow> rows, Pool.Loan loan) {
-    NestedRows parts = new NestedRows(rows);
-    List<ArrowReader> inputs = new ArrayList<>();
-    for (int table = 0; table < work.tables().size(); table++) {
-      Iterator<InternalRow> own =
-          nested ? parts.table(table, work.tables().get(table).size()) : rows;
-      ArrowReader reader = untilTaskEnds(work.reader(table, own, loan));
-      if (table + 1 < work.tables().size()) {
-        reader = untilTaskEnds(new Spool()).replay(reader, loan.bridge().allocator());
+  private List<Pipeline> inputs(Catalyst.Rows rows, Pool.Loan loan, Cancellation cancellation) {
+    BufferAllocator allocator = loan.bridge().allocator();
+    List<Pipeline> inputs = new ArrayList<>();
+    for (Layout layout : work.tables()) {
+      Catalyst.Rows own = nested ? rows.table(inputs.size(), layout.table()) : rows;
+      var batches = new RowBatches(own, layout, loan, cancellation);
+      ArrowReader reader = untilTaskEnds(ArrowSources.reader(batches, allocator));
+      if (inputs.size() + 1 < work.tables().size()) {
+        reader = untilTaskEnds(untilTaskEnds(new Spool()).replay(reader, allocator));
       }
-      inputs.add(untilTaskEnds(reader));
+      inputs.add(loan.bridge().from(reader));
     }
     return inputs;
   }
@@ -64,8 +71,15 @@ record PartitionTask(Work work, boolean nested, StructType result, Options optio
     if (!actual.equals(result)) {
       throw new SetupException(
           "The function gives (%s) on the driver, but (%s) on an executor. Declare its type with Udf.returns."
-              .formatted(result.toDDL(), actual.toDDL()));
+              .formatted(show(result), show(actual)));
     }
+  }
+
+  private String show(StructType columns) {
+    return Stream.of(columns.fields())
+        .skip(isPacked() ? 1 : 0)
+        .map(StructField::toDDL)
+        .collect(Collectors.joining(", "));
   }
 
   /** Spark calls its listeners last to first. */

@@ -47,7 +47,7 @@ record Partitions(Dataset<Row> rows, boolean nested) {
   }
 
   /** The same rows under names that Spark cannot mistake: a user's may repeat, or hold dots. */
-  static Dataset<Row> numbered(Dataset<Row> rows) {
+  private static Dataset<Row> numbered(Dataset<Row> rows) {
     return rows.toDF(
         IntStream.range(0, rows.schema().size()).mapToObj(Partitions::name).toArray(String[]::new));
   }

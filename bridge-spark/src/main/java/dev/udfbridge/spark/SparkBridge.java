@@ -5,6 +5,7 @@ import dev.udfbridge.Udf;
 import dev.udfbridge.error.SetupException;
 import java.util.List;
 import java.util.stream.Stream;
+import org.apache.arrow.vector.types.pojo.Schema;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -78,17 +79,22 @@ public final class SparkBridge {
 
   private Dataset<Row> run(List<Dataset<Row>> tables, Step step) {
     Options options = Options.of(tables.get(0).sparkSession());
-    Work work =
-        new Work(
-            step, Code.of(step, files, context), tables.stream().map(Dataset::schema).toList());
+    List<StructType> inputs = tables.stream().map(Dataset::schema).toList();
+    Work all = Work.of(step, Code.of(step, files, context), inputs);
     try (Pool.Loan loan = Pool.borrow(options.onDriver(context.getConf()))) {
-      StructType result = work.resultColumns(loan);
+      Schema whole = all.result(loan);
+      Work work = all.narrowed(loan);
+      Schema result = work.result(loan);
       Partitions partitions =
           work.isGrouped(loan)
               ? Partitions.grouped(tables, step.keys())
               : new Partitions(tables.get(0), false);
-      var task = new PartitionTask(work, partitions.nested(), result, options, bill);
-      return Catalyst.mapPartitions(partitions.rows(), task, result);
+      var task = new PartitionTask(work, partitions.nested(), work.columns(result), options, bill);
+      return Catalyst.mapPartitions(partitions.rows(), task)
+          .select(
+              task.isPacked()
+                  ? Output.ofPacked(whole, result, inputs.get(0))
+                  : Output.ofEngine(task.result()));
     }
   }
 }

@@ -4,51 +4,57 @@ import dev.udfbridge.Bridge;
 import dev.udfbridge.Pipeline;
 import dev.udfbridge.Step;
 import java.io.Serializable;
-import java.util.Collections;
-import java.util.Iterator;
 import java.util.List;
-import java.util.stream.IntStream;
-import org.apache.arrow.vector.ipc.ArrowReader;
-import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.arrow.vector.VectorSchemaRoot;
+import org.apache.arrow.vector.types.pojo.Schema;
 import org.apache.spark.sql.types.StructType;
 
 /**
  * A step with all that another JVM needs to plan it.
  *
- * @param tables the columns of its input, or of a cogroup's two
+ * @param tables its input, or a cogroup's two
+ * @param addsColumn whether the result is the input's rows, each with one new value
  */
-record Work(Step step, Code code, List<StructType> tables) implements Serializable {
+record Work(Step step, Code code, List<Layout> tables, boolean addsColumn) implements Serializable {
 
-  /** The step over one reader for each table. A run of it closes them. */
-  Pipeline pipeline(Pool.Loan loan, List<? extends ArrowReader> inputs) {
-    Bridge bridge = loan.bridge();
+  /** The step over all columns of these tables. */
+  static Work of(Step step, Code code, List<StructType> tables) {
+    return new Work(step, code, tables.stream().map(Layout::ofAll).toList(), false);
+  }
+
+  /** The same work over only its arguments, where the mode allows that. */
+  Work narrowed(Pool.Loan loan) {
+    StructType table = tables.get(0).table();
+    return code.install(step, loan)
+        .argumentsAmong(List.of(table.fieldNames()), loan.bridge())
+        .map(arguments -> new Work(step, code, List.of(Layout.ofArguments(table, arguments)), true))
+        .orElse(this);
+  }
+
+  /** The step over one source for each table. */
+  Pipeline pipeline(Pool.Loan loan, List<Pipeline> inputs) {
     Step here = code.install(step, loan);
-    Step sorted = here.isGrouped(bridge) ? here.alreadySorted() : here;
-    Step whole = inputs.size() == 1 ? sorted : sorted.with(bridge.from(inputs.get(1)));
-    return bridge.from(inputs.get(0)).apply(whole);
+    Step sorted = here.isGrouped(loan.bridge()) ? here.alreadySorted() : here;
+    return inputs.get(0).apply(inputs.size() == 1 ? sorted : sorted.with(inputs.get(1)));
   }
 
   boolean isGrouped(Pool.Loan loan) {
     return code.install(step, loan).isGrouped(loan.bridge());
   }
 
-  /** Plans the step over no rows. */
-  StructType resultColumns(Pool.Loan loan) {
-    List<RowBatches> inputs =
-        IntStream.range(0, tables.size())
-            .mapToObj(table -> reader(table, Collections.emptyIterator(), loan))
+  /** Plans the step over no rows. Empty vectors hold no memory, so they need no closing. */
+  Schema result(Pool.Loan loan) {
+    Bridge bridge = loan.bridge();
+    List<Pipeline> inputs =
+        tables.stream()
+            .map(table -> Columns.toArrow(table.sent(), loan.options().zone()))
+            .map(schema -> bridge.from(VectorSchemaRoot.create(schema, bridge.allocator())))
             .toList();
-    try {
-      return Columns.toSpark(pipeline(loan, inputs).schema(), tables.get(0));
-    } finally {
-      inputs.forEach(RowBatches::close);
-    }
+    return pipeline(loan, inputs).schema();
   }
 
-  /** The caller closes the reader. */
-  RowBatches reader(int table, Iterator<InternalRow> rows, Pool.Loan loan) {
-    Options options = loan.options();
-    var schema = Columns.toArrow(tables.get(table), options.zone());
-    return new RowBatches(rows, schema, options, loan.bridge().allocator());
+  /** A {@link #result} in Spark's terms. */
+  StructType columns(Schema result) {
+    return Columns.toSpark(result, tables.get(0).sent(), addsColumn);
   }
 }

@@ -207,7 +207,7 @@ class ModesTest {
                 """)
             .select(col("*"), col("id").as("noted", Metadata.fromJson("{\"comment\": \"kept\"}")));
     Dataset<Row> result = python.withColumn(odd, "p", CODE.udf("plus")).drop("p");
-    assertThat(result.schema()).isEqualTo(odd.schema().asNullable());
+    assertThat(result.schema()).isEqualTo(odd.schema());
     assertThat(result.selectExpr("*", "hex(broken)").collectAsList().toString())
         .isEqualTo(odd.selectExpr("*", "hex(broken)").collectAsList().toString());
   }

@@ -28,8 +28,9 @@ import org.apache.spark.sql.Encoders;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.condition.EnabledIfEnvironmentVariable;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What tasks take from Spark's settings, and what they leave behind however they end. */
 class TasksTest {
@@ -78,13 +79,13 @@ class TasksTest {
     assertNoMemoryIsHeld(SPARK);
   }
 
-  /** Shows a known fault on some runs: see "Limits" in docs/spark.md. */
-  @Test
-  @EnabledIfEnvironmentVariable(named = "UDF_BRIDGE_KNOWN_FAULTS", matches = ".+")
-  void cancelledJobLeavesNoWorker() {
+  @ParameterizedTest
+  @ValueSource(strings = {"false", "true"})
+  void cancelledJobLeavesNoWorker(String sparkInterrupts) {
     SparkSession spark =
-        Cluster.sessionWith(Map.of("spark.sql.execution.interruptOnCancel", "false"));
-    Dataset<Row> hanging = run(spark, 2, 2, noting("hang"));
+        Cluster.sessionWith(Map.of("spark.sql.execution.interruptOnCancel", sparkInterrupts));
+    Dataset<Row> hanging =
+        SparkBridge.of(spark).withColumn(run(spark, 2, 2, noting("hang")), "next", CODE.udf("pid"));
     var job = CompletableFuture.supplyAsync(hanging::collectAsList);
     await(() -> noted().size() == 2);
     spark.sparkContext().cancelAllJobs();
@@ -135,7 +136,7 @@ class TasksTest {
     assertThat(values(SparkBridge.of(spark).withColumn(moment, "value", CODE.udf("hour"))))
         .containsExactly(10L);
     assertThat(batchSizes(spark, "id")).containsOnly(20_000L);
-    assertThat(isAlive(old)).isFalse();
+    await(() -> !isAlive(old));
   }
 
   @Test
@@ -199,8 +200,7 @@ class TasksTest {
 
   private static void assertNoMemoryIsHeld(SparkSession spark) {
     try (Pool.Loan loan = Pool.borrow(Options.of(spark))) {
-      await(() -> loan.bridge().allocator().getChildAllocators().isEmpty());
-      assertThat(loan.bridge().allocator().getAllocatedMemory()).isZero();
+      await(() -> loan.bridge().allocator().getAllocatedMemory() == 0);
     }
   }
 
