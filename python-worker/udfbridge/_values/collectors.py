@@ -10,7 +10,7 @@ import pyarrow as pa
 from udfbridge import types
 from udfbridge._values.arrow_types import one_array
 from udfbridge._values.arrow_write import list_writer
-from udfbridge._values.columns import ColumnWriter, FrameWriter, Piece
+from udfbridge._values.columns import ColumnWriter, Frame, FrameWriter, Piece
 from udfbridge._values.misfit import Misfit, describe
 from udfbridge._values.results import result_converter
 from udfbridge._values.session import Session
@@ -27,18 +27,14 @@ class FrameCollector:
         self._kind = kind
         self._fields = FrameWriter(struct, session, kind)
         self._holders = [writer.hold for writer in self._fields.writers]
+        self._writers = [writer.write for writer in self._fields.writers]
         self._sized = [at for at, field in enumerate(struct) if isinstance(field.dataType, _SIZED)]
         self._row_bytes = _BYTES_PER_VALUE * len(struct)
         self._frames: list[list[Piece]] = []
 
     def add(self, result: Any, /) -> int:
         try:
-            frame = self._kind.split(result)
-            if frame is None:
-                raise Misfit(
-                    f"The function gave {describe(result)} where a frame is due."
-                    f" Return {self._kind.frame_kinds} with the declared columns."
-                )
+            frame = self._split(result)
             pieces = self._fields.convert(frame, self._holders)
         except Misfit as misfit:
             misfit.item = len(self._frames)
@@ -49,6 +45,18 @@ class FrameCollector:
             piece = pieces[at]
             self.nbytes += _size(piece) if type(piece) is list else piece.get_total_buffer_size()
         return frame[2]
+
+    def convert(self, result: Any, /) -> list[pa.Array]:
+        return self._fields.convert(self._split(result), self._writers)
+
+    def _split(self, result: Any) -> Frame:
+        frame = self._kind.split(result)
+        if frame is None:
+            raise Misfit(
+                f"The function gave {describe(result)} where a frame is due."
+                f" Return {self._kind.frame_kinds} with the declared columns."
+            )
+        return frame
 
     def finish(self) -> list[pa.Array]:
         frames, self._frames, self.nbytes = self._frames, [], 0

@@ -33,6 +33,11 @@ class Collector(Protocol):
         """Returns and forgets the rows added since the last call, as one array for each field."""
 
 
+class Frames(Collector, Protocol):
+    def convert(self, result: Any, /) -> list[pa.Array]:
+        """One frame that is sent at once, as an array for each field. They may alias it."""
+
+
 class Container(Protocol):
     nan_is_null: bool
 
@@ -58,7 +63,7 @@ class Container(Protocol):
     def column_result(self, dtype: DataType) -> Callable[[Any, int | None], pa.Array]:
         """From a returned column, and its due length if known, to an array that may alias it."""
 
-    def frame_collector(self, struct: StructType) -> Collector:
+    def frame_collector(self, struct: StructType) -> Frames:
         """For the frames that map, grouped-map, cogroup and table functions give."""
 
     def value_collector(self, dtype: DataType) -> Collector:

@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+_LARGE_TEXT = pa.large_string().id
+
 
 def numbers_of(array: pa.Array, dtype: Any) -> np.ndarray:
     """A view, not to be written, of a fixed-width array. Under a NULL lies any number."""
@@ -43,6 +45,19 @@ def to_arrow(values: np.ndarray, kind: pa.DataType, nulls: np.ndarray | None = N
     null_count = 0 if nulls is None else np.count_nonzero(nulls)
     validity = _packed(np.logical_not(nulls)) if null_count else None
     return pa.Array.from_buffers(kind, len(values), [validity, data], null_count)
+
+
+def with_offsets_of(kind: pa.DataType, text: pa.Array) -> pa.Array | None:
+    """``string`` as ``large_string``, or the reverse; None for a slice or if it does not fit."""
+    is_large = kind.id == _LARGE_TEXT
+    if text.offset or not len(text):
+        return None
+    validity, offsets, data = text.buffers()
+    ends = np.frombuffer(offsets, np.int32 if is_large else np.int64, len(text) + 1)
+    if ends[-1] >= 2**31:
+        return None
+    offsets = pa.py_buffer(ends.astype(np.int64 if is_large else np.int32))
+    return pa.Array.from_buffers(kind, len(text), [validity, offsets, data], text.null_count)
 
 
 def _packed(flags: np.ndarray) -> pa.Buffer:

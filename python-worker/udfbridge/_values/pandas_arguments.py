@@ -25,7 +25,7 @@ from udfbridge._values.arrow_read import (
 from udfbridge._values.arrow_types import NUMBER_CODES
 from udfbridge._values.container import Slicer
 from udfbridge._values.misfit import Misfit, convert_rows, type_text
-from udfbridge._values.numpy_arrow import bits_of, filled, nulls_of, numbers_of
+from udfbridge._values.numpy_arrow import bits_of, filled, nulls_of, numbers_of, with_offsets_of
 from udfbridge._values.pandas_internals import PANDAS_3, text_maker
 from udfbridge._values.row_arguments import arguments
 from udfbridge._values.rules import LARGEST_EXACT_FLOAT
@@ -35,6 +35,7 @@ from udfbridge._values.zone_table import zone_table
 Prepare = Callable[[pa.Array], Slicer]
 
 _UTC = Session("UTC", exact_pandas=False)
+_LARGE_TEXT = pa.large_string()
 _NAT = np.iinfo(np.int64).min
 _MOST_MICROS_IN_NANOS = np.iinfo(np.int64).max // 1000
 _NESTED = (types.ArrayType, types.MapType, types.StructType)
@@ -170,7 +171,8 @@ def _objects_if_null(kind: np.dtype, array: pa.Array) -> Slicer:
 
 def _texts(make: Callable[[pa.ChunkedArray], Any], array: pa.Array) -> Slicer:
     # Arrow memory is immutable: pandas replaces it when the function writes to the Series.
-    large = array.cast(pa.large_string())
+    large = with_offsets_of(_LARGE_TEXT, array) if isinstance(array, pa.Array) else None
+    large = array.cast(_LARGE_TEXT) if large is None else large
     chunks = pa.chunked_array([large]) if isinstance(large, pa.Array) else large
     return lambda start, stop: make(chunks.slice(start, stop - start))
 

@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from udfbridge._values.collectors import FrameCollector, ValueCollector
 from udfbridge._values.columns import column_result
-from udfbridge._values.container import Collector, Slicer
+from udfbridge._values.container import Collector, Frames, Slicer
 from udfbridge._values.misfit import Misfit
 from udfbridge._values.pandas_arguments import key_reader, value_slicer
 from udfbridge._values.pandas_internals import FrameMaker, make_series
@@ -81,7 +81,7 @@ class PandasContainer:
     def column_result(self, dtype: DataType) -> Callable[[Any, int | None], pa.Array]:
         return column_result(dtype, self._session, PandasColumnWriter)
 
-    def frame_collector(self, struct: StructType) -> Collector:
+    def frame_collector(self, struct: StructType) -> Frames:
         return FrameCollector(struct, self._session, PandasColumnWriter)
 
     def value_collector(self, dtype: DataType) -> Collector:

@@ -14,7 +14,7 @@ from udfbridge._values.arrow_fit import fitter
 from udfbridge._values.clock import NANOS_PER_UNIT
 from udfbridge._values.columns import ColumnWriter, Frame, Piece
 from udfbridge._values.misfit import Misfit, show
-from udfbridge._values.numpy_arrow import to_arrow
+from udfbridge._values.numpy_arrow import to_arrow, with_offsets_of
 from udfbridge._values.pandas_internals import split_frame, values_of
 from udfbridge._values.session import Session
 from udfbridge._values.zone_table import in_calendar
@@ -39,6 +39,7 @@ class PandasColumnWriter(ColumnWriter):
         # What comes from NumPy has had its NaNs made NULL on the way.
         self._fit_without_nan = fitter(dtype, session, nan_is_null=False)
         self._is_array = isinstance(dtype, types.ArrayType)
+        self._is_text = isinstance(dtype, types.StringType)
 
     @staticmethod
     def split(result: Any) -> Frame | None:
@@ -70,7 +71,7 @@ class PandasColumnWriter(ColumnWriter):
         elif isinstance(column, pd.Index) and column.nlevels == 1:
             column = column.array
         if isinstance(column, pd.arrays.ArrowExtensionArray):
-            return super()._write_fast(column.__arrow_array__())
+            return self._write_chunks(column.__arrow_array__())
         if isinstance(column, pd.Categorical):
             return self._write_categories(column)
         array = _from_numbers(column)
@@ -79,6 +80,15 @@ class PandasColumnWriter(ColumnWriter):
         if array is None:
             return super()._write_fast(column)
         return self._fit_without_nan(array)
+
+    def _write_chunks(self, chunks: pa.ChunkedArray) -> pa.Array | None:
+        if self._is_text and chunks.num_chunks == 1:
+            text = chunks.chunk(0)
+            if type(text) is pa.LargeStringArray:
+                narrow = with_offsets_of(self.kind, text)
+                if narrow is not None:
+                    return narrow
+        return super()._write_fast(chunks)
 
     def _write_categories(self, column: pd.Categorical) -> pa.Array | None:
         try:

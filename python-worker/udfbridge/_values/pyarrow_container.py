@@ -10,7 +10,7 @@ import pyarrow as pa
 from udfbridge._values.arrow_types import arrow_type
 from udfbridge._values.collectors import FrameCollector, ValueCollector
 from udfbridge._values.columns import ColumnWriter, column_result
-from udfbridge._values.container import Collector, Slicer
+from udfbridge._values.container import Collector, Frames, Slicer
 from udfbridge._values.session import Session
 from udfbridge.types import DataType, StructType
 
@@ -57,7 +57,7 @@ class PyarrowContainer:
     def column_result(self, dtype: DataType) -> Callable[[Any, int | None], pa.Array]:
         return column_result(dtype, self._session, ColumnWriter)
 
-    def frame_collector(self, struct: StructType) -> Collector:
+    def frame_collector(self, struct: StructType) -> Frames:
         return FrameCollector(struct, self._session, ColumnWriter)
 
     def value_collector(self, dtype: DataType) -> Collector:

@@ -1,7 +1,7 @@
 """Collects the frames that a function returns, and writes them in bounded batches."""
 
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, TypeVar
 
 from udfbridge._values import Misfit
 from udfbridge._values.arrow_types import TooLarge
@@ -10,6 +10,8 @@ from udfbridge._worker.arrow_io import ArrowOutput
 from udfbridge._worker.clock import ENCODE
 from udfbridge._worker.pieces import PIECE_BYTES
 from udfbridge._worker.task import Task, as_struct
+
+T = TypeVar("T")
 
 
 class FrameOutput:
@@ -22,25 +24,21 @@ class FrameOutput:
 
     def add(self, frame: Any) -> None:
         """Holds a frame until `flush`: many small ones are checked and sent together."""
-        try:
-            self._collector.add(frame)
-        except Misfit as misfit:
-            if isinstance(misfit, TooLarge) and len(frame) > 1:
-                rows, half = getattr(frame, "iloc", frame), len(frame) // 2
-                self.add(rows[:half])
-                self.add(rows[half:])
-                return
-            misfit.row = None  # A row of the result, which is no row of the input.
-            raise
-        self._groups.append(self._task.group_mark[0])
-        if self._collector.nbytes > PIECE_BYTES:
-            self.flush()
+        for _ in _halving(self._collector.add, frame):
+            self._groups.append(self._task.group_mark[0])
+            if self._collector.nbytes > PIECE_BYTES:
+                self.flush()
 
     def write_each(self, frames: Iterable[Any]) -> None:
         """Writes each frame before the function reads on, so that Java can tell its order."""
+        self.flush()
         for frame in frames:
-            self.add(frame)
-            self.flush()
+            for columns in _halving(self._collector.convert, frame):
+                try:
+                    self._output.write(columns)
+                except Misfit as misfit:
+                    misfit.row = None
+                    raise
 
     def flush(self) -> None:
         if not self._groups:
@@ -57,3 +55,18 @@ class FrameOutput:
 
     def finish(self) -> None:
         self._output.finish()
+
+
+def _halving(take: Callable[[Any], T], frame: Any) -> Iterator[T]:
+    """What `take` makes of the frame or, if no array can hold that, of its parts."""
+    try:
+        taken = take(frame)
+    except Misfit as misfit:
+        if not isinstance(misfit, TooLarge) or len(frame) < 2:
+            misfit.row = None  # A row of the result, which is no row of the input.
+            raise
+        rows, half = getattr(frame, "iloc", frame), len(frame) // 2
+        yield from _halving(take, rows[:half])
+        yield from _halving(take, rows[half:])
+    else:
+        yield taken
