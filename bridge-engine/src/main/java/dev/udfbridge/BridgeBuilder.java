@@ -35,7 +35,7 @@ public final class BridgeBuilder {
   private ZoneId zone = ZoneOffset.UTC;
   private PandasTypes pandasTypes = PandasTypes.SPARK;
   private int batchRows;
-  private int inFlight = 8;
+  private int inFlight = 16;
   private @Nullable Path profile;
   private long batchBytes = BatchLimit.DEFAULT.bytes();
   private @Nullable Duration timeout;
@@ -93,7 +93,7 @@ public final class BridgeBuilder {
     return this;
   }
 
-  /** The rows in one batch. Default: 10,000, to which pickled batches grow from 100. */
+  /** The rows in one batch. Default: 10,000, or fewer at the start and for large values. */
   public BridgeBuilder maxRecordsPerBatch(int rows) {
     batchRows = (int) positive(rows, "The number of records in a batch");
     return this;
@@ -101,7 +101,7 @@ public final class BridgeBuilder {
 
   /**
    * How many batches a worker is sent ahead, so that it never waits for Java. With one, on one
-   * worker, no two phases of the bill overlap. Default: 8; slow or large batches go two at a time.
+   * worker, no two phases of the bill overlap. Default: 16, and fewer if they are slow or large.
    */
   public BridgeBuilder batchesInFlight(int most) {
     inFlight = (int) positive(most, "The number of batches in flight");

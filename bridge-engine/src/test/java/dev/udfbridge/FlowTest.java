@@ -10,6 +10,7 @@ import dev.udfbridge.types.Row;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.LongStream;
@@ -32,6 +33,10 @@ class FlowTest {
               return os.getpid()
           def pids(value):
               return value * 0 + os.getpid()
+          def group_pid(values):
+              return os.getpid()
+          def batch_rows(values):
+              return [len(values)] * len(values)
           def prefetched(batches):
               ahead = queue.Queue(4)
               def read():
@@ -105,6 +110,32 @@ class FlowTest {
       List<Long> pids = numbers(two, 1_000).withColumn("value", pid).toList(Long.class);
       assertThat(pids.stream().distinct()).hasSize(2);
     }
+  }
+
+  @Test
+  void groupsThatFitOneBatchReachEveryWorker() {
+    try (Bridge two = Bridge.builder().workers(2).build()) {
+      Udf pid = CODE.udf("group_pid").returns("long");
+      List<Row> rows = numbers(two, 100).groupBy("value").aggregate("pid", pid, "value").toList();
+      assertThat(rows).hasSize(100);
+      assertThat(rows.stream().map(row -> row.values().get(1)).distinct()).hasSize(2);
+    }
+  }
+
+  @Test
+  void onlyLargeArgumentsShrinkABatchAndOnlyIfItsSizeIsNotSet() {
+    assertThat(largestBatch(ONE, "image")).isBetween(20L, 40L);
+    assertThat(largestBatch(ONE, "id")).isEqualTo(100);
+    try (Bridge fixed = Bridge.builder().workers(1).maxRecordsPerBatch(100).build()) {
+      assertThat(largestBatch(fixed, "image")).isEqualTo(100);
+    }
+  }
+
+  private static long largestBatch(Bridge bridge, String argument) {
+    List<List<Object>> rows = Collections.nCopies(100, List.of(1L, new byte[100 << 10]));
+    Udf udf = CODE.udf("batch_rows").mode(Mode.SCALAR).returns("long");
+    Pipeline job = bridge.fromRows("id long, image binary", rows).withColumn("n", udf, argument);
+    return Collections.max(job.select("n").toList(Long.class));
   }
 
   @Test

@@ -72,14 +72,20 @@ final class LayoutCheck {
   }
 
   private static int lastOffset(ArrowBuf offsets, int length) {
-    require(length == 0 || offsets.capacity() / Integer.BYTES > length, "too few offsets");
-    int previous = 0;
+    if (length == 0) {
+      return 0;
+    }
+    require(offsets.capacity() / Integer.BYTES > length, "too few offsets");
+    // The sign bit of any offset, or of any step from one to the next, marks a fault.
     long address = offsets.memoryAddress();
-    for (long i = 0; length > 0 && i <= length; i++) {
-      int offset = MemoryUtil.getInt(address + i * Integer.BYTES);
-      require(offset >= previous, "offsets that run backwards");
+    int previous = 0;
+    int signs = 0;
+    for (int i = 0; i <= length; i++) {
+      int offset = MemoryUtil.getInt(address + (long) i * Integer.BYTES);
+      signs |= offset | (offset - previous);
       previous = offset;
     }
+    require(signs >= 0, "offsets that run backwards");
     return previous;
   }
 

@@ -25,7 +25,8 @@ final class WorkerOptions {
   @Option(
       names = "--max-records-per-batch",
       paramLabel = "N",
-      description = "Rows in one batch. Default: 10,000; pickled batches grow to that from 100.")
+      description =
+          "Rows in one batch. Default: 10,000, or fewer at the start and for large values.")
   @Nullable Integer batchRows;
 
   @Option(
@@ -92,7 +93,7 @@ final class WorkerOptions {
   @Option(
       names = "--batches-in-flight",
       paramLabel = "N",
-      description = "How many batches a worker is sent ahead. Default: 8.")
+      description = "How many batches a worker is sent ahead. Default: 16.")
   @Nullable Integer inFlight;
 
   @Option(

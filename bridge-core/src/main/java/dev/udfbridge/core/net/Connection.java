@@ -7,13 +7,16 @@ import io.netty.channel.Channel;
 import io.netty.channel.ChannelFutureListener;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.channel.ChannelOption;
 import io.netty.channel.EventLoop;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -37,10 +40,12 @@ public final class Connection {
   private final EventLoop loop;
   private final boolean stock;
   private final AtomicInteger unsent = new AtomicInteger();
+  private final AtomicBoolean resting = new AtomicBoolean();
   private final ChannelFutureListener onSent = sent -> sent();
   private volatile Runnable doorbell = () -> {};
   private volatile @Nullable Consumer<ByteBuf> tap;
   private volatile boolean connected;
+  private volatile int capacity;
 
   // Touched on the event loop only.
   private final List<ByteBuf> early = new ArrayList<>();
@@ -86,6 +91,11 @@ public final class Connection {
     return connected;
   }
 
+  /** The bytes that the system lets one side write while the other does not read. */
+  public int capacity() {
+    return capacity;
+  }
+
   /** Whether the socket has taken everything that was sent. */
   public boolean takesData() {
     return unsent.get() == 0;
@@ -97,6 +107,22 @@ public final class Connection {
     if (!onLoop(() -> write(bytes))) {
       bytes.release();
     }
+  }
+
+  /** Leaves the socket unread for a while, unless that is so already. Sending goes on. */
+  public void rest(long millis) {
+    if (resting.compareAndSet(false, true)) {
+      onLoop(
+          () -> {
+            updateReading();
+            var unused = loop.schedule(this::wake, millis, TimeUnit.MILLISECONDS);
+          });
+    }
+  }
+
+  private void wake() {
+    resting.set(false);
+    updateReading();
   }
 
   /** The oldest reply that is waiting. */
@@ -152,6 +178,7 @@ public final class Connection {
       return;
     }
     channel = greeted;
+    capacity = Objects.requireNonNullElse(greeted.config().getOption(ChannelOption.SO_SNDBUF), 0);
     connected = true;
     stopListening();
     greeted.pipeline().addLast(new Receiver());
@@ -193,7 +220,7 @@ public final class Connection {
 
   private synchronized void updateReading() {
     if (channel != null) {
-      channel.config().setAutoRead(!paused);
+      channel.config().setAutoRead(!paused && !resting.get());
     }
   }
 

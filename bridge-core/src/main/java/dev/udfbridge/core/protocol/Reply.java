@@ -27,6 +27,11 @@ public sealed interface Reply {
       implements Reply {
     /** The {@code consumed} of a function that has returned and will read no more. */
     public static final long STOPPED = Long.MAX_VALUE;
+
+    /** The time spent on batches, without that on the socket. */
+    public long busyNanos() {
+      return decodeNanos + functionNanos + encodeNanos;
+    }
   }
 
   /** The task failed. Only our worker sends {@code detail}, which is JSON. */

@@ -38,6 +38,10 @@ public final class RowQueue implements AutoCloseable {
     return rows;
   }
 
+  long bytes() {
+    return bits / 8;
+  }
+
   /** Whether more rows would not change what {@link #fit} says. */
   public boolean fills(BatchLimit limit) {
     return rows >= limit.rows() || (rows > 0 && bits > views.get(0).room(limit));
@@ -66,24 +70,38 @@ public final class RowQueue implements AutoCloseable {
 
   /** Removes one or more rows, with no copy if they came in one batch. The caller closes them. */
   public Batch take(int count) {
-    Spans spans = new Spans();
-    long takenBits = 0;
-    int end = 0;
-    for (int i = 0; spans.rows() < count; i++) {
-      int start = i == 0 ? taken : 0;
-      end = start + Math.min(views.get(i).rows() - start, count - spans.rows());
-      spans.add(i, start, end - start);
-      takenBits += views.get(i).bits(start, end - start);
-    }
+    Spans spans = first(count);
     boolean whole = taken == 0 && count == views.get(0).rows();
     Batch batch =
         whole ? batches.get(0).share() : new Gather(schema, views, true, allocator).copy(spans);
-    boolean usedUp = end == views.get(spans.count - 1).rows();
-    release(usedUp ? spans.count : spans.count - 1);
-    taken = usedUp ? 0 : end;
-    rows -= count;
-    bits -= takenBits;
+    remove(spans);
     return batch;
+  }
+
+  /** Removes one or more rows unseen. */
+  void drop(int count) {
+    remove(first(count));
+  }
+
+  private Spans first(int count) {
+    Spans spans = new Spans();
+    for (int i = 0; spans.rows() < count; i++) {
+      int start = i == 0 ? taken : 0;
+      spans.add(i, start, Math.min(views.get(i).rows() - start, count - spans.rows()));
+    }
+    return spans;
+  }
+
+  private void remove(Spans first) {
+    for (int i = 0; i < first.count; i++) {
+      bits -= views.get(i).bits(first.starts[i], first.lengths[i]);
+    }
+    int last = first.count - 1;
+    int end = first.starts[last] + first.lengths[last];
+    boolean usedUp = end == views.get(last).rows();
+    release(usedUp ? first.count : last);
+    taken = usedUp ? 0 : end;
+    rows -= first.rows();
   }
 
   private void release(int count) {

@@ -74,6 +74,21 @@ class RebatcherTest {
   }
 
   @Test
+  void keepsWeighedColumnsWithinTheirBytesAndJoinsOnlyLightBatches() {
+    List<Batch> input = List.of(texts(400, 400, 400, 200), texts(1), texts(1, 600), texts(1));
+    List<Integer> sizes = new ArrayList<>();
+    try (Rebatcher batches =
+        new Rebatcher(
+            Rows.source(TEXT, input), BatchLimit.DEFAULT, new int[] {0}, 1000, allocator)) {
+      for (Batch batch = batches.next(); batch != null; batch = batches.next()) {
+        sizes.add(batch.rows());
+        batch.close();
+      }
+    }
+    assertThat(sizes).containsExactly(2, 2, 3, 1);
+  }
+
+  @Test
   void passesABatchOfTheRightSizeAndFollowsANewLimit() {
     Batch first = texts(1, 2, 3);
     BatchSource input = Rows.source(TEXT, List.of(first, texts(4, 5, 6), texts(7)));

@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
 final class BatchFeed implements Feed {
   private final Rebatcher input;
   private final Outbound outbound;
+  private final SendBuffers buffers = new SendBuffers();
   private final Shelf shelf;
   private final Task task;
   private final Job job;
@@ -20,7 +21,13 @@ final class BatchFeed implements Feed {
 
   /** Takes ownership of {@code input}, whose {@code columns} cross. */
   BatchFeed(BatchSource input, long firstRow, int[] columns, Task task, Job job) {
-    this.input = new Rebatcher(input, task.limit(), job.allocator());
+    this.input =
+        new Rebatcher(
+            input,
+            task.limit(),
+            columns,
+            job.flow().argumentBytes(task.type(), columns.length),
+            job.allocator());
     this.outbound = new Outbound(input.schema(), columns, task, job);
     this.shelf = new Shelf(input.schema(), job);
     this.row = firstRow;
@@ -53,7 +60,7 @@ final class BatchFeed implements Feed {
 
   private Parcel pack(Batch batch) {
     try (Batch arguments = outbound.arguments(batch)) {
-      ByteBuf bytes = Outbound.buffer(arguments.bytes());
+      ByteBuf bytes = buffers.take(arguments.bytes());
       try {
         outbound.encoder().write(arguments, bytes);
         Shelf.Item held = task.type().has(Trait.UNMATCHED) ? null : shelf.put(batch);
@@ -75,7 +82,8 @@ final class BatchFeed implements Feed {
 
   @Override
   public void close() {
-    try (shelf) {
+    try (shelf;
+        buffers) {
       input.close();
     }
   }

@@ -3,11 +3,8 @@ package dev.udfbridge.engine.run;
 import dev.udfbridge.core.vector.Batch;
 import dev.udfbridge.core.vector.BatchSource;
 import dev.udfbridge.engine.run.EvalType.Trait;
-import java.io.UncheckedIOException;
 import java.util.ArrayDeque;
 import java.util.List;
-import java.util.Objects;
-import java.util.function.Supplier;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.jspecify.annotations.Nullable;
 
@@ -106,6 +103,7 @@ public final class Crossing implements BatchSource {
         return output;
       }
       if (!moved && owed.size() == waiting && !sendToOldest()) {
+        lanes.rest();
         lanes.await();
       }
     }
@@ -177,7 +175,7 @@ public final class Crossing implements BatchSource {
     for (Owed oldest; (oldest = owed.peek()) != null; ) {
       Parcel parcel = oldest.parcel;
       Lane lane = oldest.lane;
-      Batch output = fromLane(lane, () -> alignment.next(parcel, lane));
+      Batch output = lane.read(() -> alignment.next(parcel, lane));
       if (output != null || !alignment.isDone(parcel, lane)) {
         return output;
       }
@@ -191,20 +189,12 @@ public final class Crossing implements BatchSource {
   /** What workers gave after their last parcel, worker by worker. */
   private @Nullable Batch leftOver() {
     for (Lane lane : lanes.all()) {
-      Batch output = fromLane(lane, () -> lane.results.hasNext() ? alignment.leftOver(lane) : null);
+      Batch output = lane.read(() -> lane.results.hasNext() ? alignment.leftOver(lane) : null);
       if (output != null || (ordered && !lane.hasEnded())) {
         return output;
       }
     }
     return null;
-  }
-
-  private static @Nullable Batch fromLane(Lane lane, Supplier<@Nullable Batch> take) {
-    try {
-      return take.get();
-    } catch (UncheckedIOException e) {
-      throw lane.garbled(String.valueOf(Objects.requireNonNull(e.getCause()).getMessage()));
-    }
   }
 
   private boolean isFinished() {

@@ -98,6 +98,11 @@ public record EvalType(int code, String mode, Container container, String node, 
     return container == PICKLED_ROWS;
   }
 
+  /** Whether the function is called for each row, and never sees a batch. */
+  boolean takesRows() {
+    return container == PICKLED_ROWS || container == ARROW_ROWS;
+  }
+
   /** Whether a function returns rows of a table, which travel inside one struct column. */
   public boolean returnsTable() {
     return has(UNMATCHED) || has(LATERAL);

@@ -4,8 +4,13 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.MissingNode;
+import dev.udfbridge.core.memory.Obituary;
+import dev.udfbridge.core.memory.Overrun;
+import dev.udfbridge.core.memory.Work;
+import dev.udfbridge.core.pool.Autopsy;
 import dev.udfbridge.core.pool.Worker;
 import dev.udfbridge.core.protocol.Reply;
+import dev.udfbridge.engine.run.EvalType.Trait;
 import dev.udfbridge.error.BridgeException;
 import dev.udfbridge.error.FunctionException;
 import dev.udfbridge.error.SetupException;
@@ -15,17 +20,16 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Turns the error that a living worker reported into an exception. */
-final class Failures {
+/** Turns a worker's error, or its death, into an exception that names the rows or the group. */
+record Failures(Task task, Worker worker, Ledger ledger, MemoryGate gate, Meter meter) {
   private static final Pattern RAISED =
       Pattern.compile("^(?:\\w++\\.)*+([A-Z]\\w*+)(?::|$)", Pattern.MULTILINE);
 
   private static final Pattern OUT_OF_SPACE =
       Pattern.compile("MemoryError|allocate|bad_alloc|failed to map|start new thread");
 
-  private Failures() {}
-
-  static BridgeException of(Reply.Failure failure, Task task, Ledger ledger, Worker worker) {
+  /** For the error of a worker that lives on. */
+  BridgeException reported(Reply.Failure failure) {
     JsonNode detail = parse(failure.detail());
     Site site = task.site(detail.path("function").asInt(-1));
     site = ledger.atRows(site, detail.path("row").asLong(), detail.path("rows").asLong());
@@ -42,6 +46,32 @@ final class Failures {
           new FunctionException(
               site, detail.path("type").asText(lastRaised(failure.traceback())), text);
     };
+  }
+
+  /**
+   * For a worker that has died or been killed.
+   *
+   * @param ready whether it had loaded its functions
+   * @param consumed how much of its input it had finished with
+   * @param working whether it had been sent more than that
+   */
+  BridgeException death(boolean ready, long consumed, boolean working) {
+    boolean traceable = ready && !task.stock();
+    Site site = task.site(-1);
+    Overrun overrun = Autopsy.overrun(worker);
+    if (overrun == null) {
+      Site rows = ledger.afterByte(site, consumed);
+      return Autopsy.of(worker, traceable ? ledger.inGroup(rows, worker.process().group()) : site);
+    }
+    meter.memoryKills++;
+    Suspect suspect = new Suspect(site, Work.nothing(!ready));
+    if (traceable) {
+      suspect =
+          task.type().has(Trait.GROUPS)
+              ? Suspect.group(site, ledger, overrun, gate)
+              : Suspect.batch(site, ledger, gate.suspect(overrun, consumed, working), gate);
+    }
+    return new Obituary(worker.gauge(), overrun, suspect.work()).toException(suspect.site());
   }
 
   /** The stock worker sends only text, which ends with the exception. */

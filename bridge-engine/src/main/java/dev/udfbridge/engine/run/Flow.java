@@ -4,23 +4,42 @@ package dev.udfbridge.engine.run;
  * How batches flow to workers.
  *
  * @param inFlight the most batches that one worker is sent before it has finished the first
- * @param rampsUp whether pickled batches start small, so that a short input of slow rows still
- *     reaches every worker
+ * @param automatic whether the user left the size of batches to us. They then start small, so that
+ *     a short input of slow rows still reaches every worker, and stay small enough for the cache.
  */
-public record Flow(int inFlight, boolean rampsUp) {
+public record Flow(int inFlight, boolean automatic) {
   private static final int[] RAMP = {100, 500, 2_500};
+  private static final int FIRST_PACK = 8;
+  private static final int LARGEST_PACK = 1_000;
 
   /**
    * The rows of the next pickled batch, after {@code sent} rows. Each size divides the next and the
    * default limit, so that later batches line up with the source's and need no copy.
    */
   int pickledRows(long sent, int workers, int limit) {
-    for (int step = 0; rampsUp && step < RAMP.length; step++) {
+    for (int step = 0; automatic && step < RAMP.length; step++) {
       int next = step + 1 < RAMP.length ? RAMP[step + 1] : limit;
       if (sent < 2L * workers * next) {
         return Math.min(RAMP[step], limit);
       }
     }
     return limit;
+  }
+
+  /**
+   * The most groups in the next pack: a small share of those sent, so no worker ends far behind.
+   */
+  int packedGroups(long sent, int workers) {
+    long share = Math.min(sent / (2L * workers), LARGEST_PACK);
+    return automatic && workers > 1 ? (int) Math.max(FIRST_PACK, share) : Integer.MAX_VALUE;
+  }
+
+  /**
+   * The bytes of arguments that a batch should hold. Each column has a cost for each batch, so wide
+   * rows get more. A row function's values become objects of several times their size.
+   */
+  long argumentBytes(EvalType type, int columns) {
+    long forColumns = Math.max(4L << 20, (128L << 10) * columns);
+    return !automatic ? Long.MAX_VALUE : type.takesRows() ? forColumns / 4 : forColumns;
   }
 }

@@ -23,10 +23,12 @@ final class GroupFeed implements Feed {
 
   private final List<GroupCursor> sides;
   private final Holds holds;
+  private final SendBuffers buffers = new SendBuffers();
   private final Shelf shelf;
   private final Task task;
   private final Job job;
   private boolean owesEmptyGroup;
+  private long packedGroups;
 
   // A group that travels in pieces: its key, the input being sent, and whether its stream has
   // begun.
@@ -82,13 +84,17 @@ final class GroupFeed implements Feed {
     return false;
   }
 
-  /** The whole groups at hand, until one input must read on; one empty group if there are none. */
+  /**
+   * The whole groups at hand, until the pack is full or one input must read on; one empty group if
+   * there are none.
+   */
   private Parcel pack() {
     int[] starts = sides.stream().mapToInt(GroupCursor::start).toArray();
     List<IntStream.Builder> sizes = sides.stream().map(side -> IntStream.builder()).toList();
     byte[] key = leastKey();
+    long last = packedGroups + job.flow().packedGroups(packedGroups, job.workers());
     do {
-      boolean more = true;
+      boolean more = ++packedGroups < last;
       for (int i = 0; i < sides.size(); i++) {
         GroupCursor side = sides.get(i);
         sizes.get(i).add(key != null && Arrays.equals(side.key(), key) ? side.pass() : 0);
@@ -162,7 +168,7 @@ final class GroupFeed implements Feed {
   private Parcel parcel(List<Share> shares, boolean open, BiConsumer<List<Batch>, ByteBuf> write) {
     GroupKeys keys = new GroupKeys(shares.stream().map(Share::sizes).toList(), job);
     List<Batch> arguments = new ArrayList<>();
-    ByteBuf bytes = Outbound.buffer(shares.stream().mapToLong(share -> share.rows.bytes()).sum());
+    ByteBuf bytes = buffers.take(shares.stream().mapToLong(share -> share.rows.bytes()).sum());
     try {
       addKeys(shares, keys);
       shares.forEach(share -> arguments.add(argumentsOf(share, keys)));
@@ -222,7 +228,8 @@ final class GroupFeed implements Feed {
 
   @Override
   public void close() {
-    try (shelf) {
+    try (shelf;
+        buffers) {
       sides.forEach(GroupCursor::close);
     }
   }

@@ -1,8 +1,5 @@
 package dev.udfbridge.engine.run;
 
-import dev.udfbridge.core.memory.Obituary;
-import dev.udfbridge.core.memory.Overrun;
-import dev.udfbridge.core.memory.Work;
 import dev.udfbridge.core.net.Connection;
 import dev.udfbridge.core.pool.Autopsy;
 import dev.udfbridge.core.pool.Lease;
@@ -12,22 +9,16 @@ import dev.udfbridge.core.protocol.Marker;
 import dev.udfbridge.core.protocol.Reply;
 import dev.udfbridge.engine.run.EvalType.Trait;
 import dev.udfbridge.error.BridgeException;
-import dev.udfbridge.error.Site;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
+import java.io.UncheckedIOException;
 import java.time.Duration;
-import java.util.ArrayDeque;
+import java.util.Objects;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** One worker's task within a crossing: what it was sent, how far it has got, what came back. */
 final class Lane implements AutoCloseable {
-  /** Past this much unread input, a worker is sent only one parcel ahead. */
-  private static final long DEPTH_BYTES = 8 << 20;
-
-  /** So it is after a batch slower than this: a queue would only keep work from other workers. */
-  private static final long QUICK_NANOS = 20_000_000;
-
-  private record Unread(long end, boolean open) {}
-
   final Ledger ledger = new Ledger();
   final Results results;
 
@@ -39,18 +30,19 @@ final class Lane implements AutoCloseable {
   private final Job job;
   private final MemoryGate gate;
   private final Deadline deadline = new Deadline();
-  private final ArrayDeque<Unread> unread = new ArrayDeque<>();
+  private final Backlog backlog;
+  private final Failures failures;
   private final long began = System.nanoTime();
   private Reply.Progress progress = new Reply.Progress(0, 0, 0, 0, 0);
   private volatile long firstReply;
-  private int unreadPieces;
   private long initBytes;
   private long sent;
+  private long repliedSinceProgress;
   private long released;
   private boolean ready;
-  private boolean quick;
   private boolean inputEnded;
   private boolean stopped;
+  private boolean failed;
   private boolean ended;
 
   /** Takes ownership of {@code lease}. */
@@ -63,13 +55,18 @@ final class Lane implements AutoCloseable {
     this.job = job;
     this.gate = new MemoryGate(worker.gauge());
     this.results = new Results(task, ledger, job);
+    this.failures = new Failures(task, worker, ledger, gate, job.meter());
+    this.backlog =
+        task.stock()
+            ? new Backlog.Guessed(connection, ledger)
+            : new Backlog.Reported(connection, job.flow().inFlight());
   }
 
   /** Starts the task; {@code doorbell} rings whenever there is news of it. */
   void start(int number, Runnable doorbell) {
     connection.onChange(doorbell);
     connection.tap(this::onBytes);
-    ByteBuf out = Outbound.buffer(0);
+    ByteBuf out = SendBuffers.single(0);
     task.init().write(number, out);
     initBytes = out.readableBytes();
     feed.begin(out);
@@ -80,17 +77,13 @@ final class Lane implements AutoCloseable {
   /** Takes ownership of {@code parcel}. */
   void send(Parcel parcel) {
     write(parcel.takeBytes());
-    ledger.add(parcel, task.stock() ? ledger.rows() + parcel.rows : sent);
-    if (!task.stock()) {
-      unread.add(new Unread(sent, parcel.open));
-      unreadPieces += parcel.open ? 1 : 0;
-    }
+    ledger.add(parcel, backlog.add(parcel, sent));
     job.meter().batches++;
   }
 
   void endInput() {
     if (!inputEnded && !ended) {
-      ByteBuf out = Outbound.buffer(0);
+      ByteBuf out = SendBuffers.single(0);
       feed.end(out);
       write(out.writeInt(Marker.END_OF_TASK));
     }
@@ -132,6 +125,11 @@ final class Lane implements AutoCloseable {
     return stopped;
   }
 
+  /** Whether the worker has reported an error. */
+  boolean hasFailed() {
+    return failed;
+  }
+
   /** Whether everything that the worker will say has arrived. */
   boolean hasEnded() {
     return ended;
@@ -139,22 +137,27 @@ final class Lane implements AutoCloseable {
 
   /** How many parcels the worker has yet to finish. */
   int load() {
-    return task.stock() ? ledger.unanswered() + (connection.takesData() ? 0 : 1) : unread.size();
+    return backlog.load();
   }
 
   boolean hasRoom() {
-    if (task.stock()) {
-      return connection.takesData();
-    }
-    boolean deep = quick && sent - progress.consumed() < DEPTH_BYTES;
-    int most = job.flow().inFlight();
-    // The pieces of a group count as one, or a worker would have no next group to go on with.
-    return deep ? unread.size() - unreadPieces < most : unread.size() < Math.min(most, 2);
+    return backlog.hasRoom(sent);
   }
 
-  /** Whether the worker may be waiting for input. The stock worker does not say. */
+  /** Whether the worker may be waiting for input. */
   boolean isStarved() {
-    return task.stock() ? connection.takesData() : progress.consumed() >= sent;
+    return backlog.isStarved(sent);
+  }
+
+  /** How long the worker can go on unattended. */
+  long spareNanos() {
+    return ended ? Long.MAX_VALUE : backlog.spareNanos();
+  }
+
+  void rest(long millis) {
+    if (!ended) {
+      connection.rest(millis);
+    }
   }
 
   /** Whether every result that this parcel led to has arrived. */
@@ -174,6 +177,7 @@ final class Lane implements AutoCloseable {
     for (Reply reply; !ended && !results.isFull() && (reply = connection.poll()) != null; ) {
       any = true;
       if (reply instanceof Reply.Output output) {
+        repliedSinceProgress += output.data().readableBytes();
         results.add(output, progress.consumed());
         if (pullsBatches() && !task.type().has(Trait.UNMATCHED)) {
           deadline.restart(); // An iterator that has read ahead finishes a batch by yielding it.
@@ -185,7 +189,8 @@ final class Lane implements AutoCloseable {
         onTrailer(trailer);
       } else if (reply instanceof Reply.Failure failure) {
         checkMemory();
-        throw Failures.of(failure, task, ledger, worker);
+        failed = true;
+        throw failures.reported(failure);
       } else if (reply instanceof Reply.Garbled garbled) {
         throw kill(new Verdict.Garbled(garbled.problem()));
       } else {
@@ -229,16 +234,12 @@ final class Lane implements AutoCloseable {
     meter.functionNanos += latest.functionNanos() - progress.functionNanos();
     meter.pythonEncodeNanos += latest.encodeNanos() - progress.encodeNanos();
     meter.transferNanos += latest.socketNanos() - progress.socketNanos();
-    if (!unread.isEmpty() && unread.element().end <= latest.consumed()) {
-      quick = latest.functionNanos() - progress.functionNanos() < QUICK_NANOS;
-    }
+    backlog.onProgress(progress, latest, repliedSinceProgress);
+    repliedSinceProgress = 0;
     gate.onProgress(progress, latest);
     progress = latest;
     ready = true;
     deadline.restart();
-    while (!unread.isEmpty() && unread.element().end <= latest.consumed()) {
-      unreadPieces -= unread.remove().open ? 1 : 0;
-    }
     if (latest.consumed() == Reply.Progress.STOPPED && !inputEnded) {
       stopped = true;
       endInput();
@@ -282,7 +283,7 @@ final class Lane implements AutoCloseable {
   }
 
   boolean isWorking() {
-    return !ended && (!ready || inputEnded || (task.stock() ? load() > 0 : !isStarved()));
+    return !ended && (!ready || inputEnded || backlog.isBusy(sent));
   }
 
   BridgeException killShowingStack(Verdict why) {
@@ -292,9 +293,15 @@ final class Lane implements AutoCloseable {
     return kill(why);
   }
 
-  /** The failure for results that are malformed. The worker may be serving another job by now. */
-  BridgeException garbled(String problem) {
-    return ended ? Autopsy.garbled(task.site(-1), problem) : kill(new Verdict.Garbled(problem));
+  /** Runs a reading of {@link #results}, and makes malformed ones the worker's failure. */
+  <T extends @Nullable Object> T read(Supplier<T> reading) {
+    try {
+      return reading.get();
+    } catch (UncheckedIOException e) {
+      String problem = String.valueOf(Objects.requireNonNull(e.getCause()).getMessage());
+      // A worker that has ended this task may be serving another job by now.
+      throw ended ? Autopsy.garbled(task.site(-1), problem) : kill(new Verdict.Garbled(problem));
+    }
   }
 
   private BridgeException kill(Verdict why) {
@@ -303,39 +310,14 @@ final class Lane implements AutoCloseable {
   }
 
   private BridgeException autopsy() {
-    Overrun overrun = Autopsy.overrun(worker);
-    if (overrun != null) {
-      return memoryKill(overrun);
-    }
-    Site site = task.site(-1);
-    if (ready && !task.stock()) {
-      site = ledger.inGroup(ledger.afterByte(site, progress.consumed()), worker.process().group());
-    }
     ended = true;
-    return Autopsy.of(worker, site);
-  }
-
-  private BridgeException memoryKill(Overrun overrun) {
-    ended = true;
-    job.meter().memoryKills++;
-    Suspect suspect = new Suspect(task.site(-1), Work.nothing(!ready));
-    if (ready && !task.stock()) {
-      suspect =
-          task.type().has(Trait.GROUPS)
-              ? Suspect.group(task.site(-1), ledger, overrun, gate)
-              : Suspect.batch(
-                  task.site(-1),
-                  ledger,
-                  gate.suspect(overrun, progress.consumed(), progress.consumed() < sent),
-                  gate);
-    }
-    return new Obituary(worker.gauge(), overrun, suspect.work()).toException(suspect.site());
+    return failures.death(ready, progress.consumed(), progress.consumed() < sent);
   }
 
   /** Asks our worker to drop the task, so that it can serve the next job without a new start. */
   void cancel() {
     if (!inputEnded && !ended && !task.stock()) {
-      write(Outbound.buffer(0).writeInt(Marker.CANCEL));
+      write(SendBuffers.single(0).writeInt(Marker.CANCEL));
     }
     inputEnded = true;
   }

@@ -16,12 +16,17 @@ import org.jspecify.annotations.Nullable;
 /** The workers of one crossing: one from the start, and more while there is work for them. */
 final class Lanes implements AutoCloseable {
   /** How many parcels of one worker may wait for older ones of another. */
-  private static final int WINDOW = 16;
+  private static final int WINDOW = 32;
 
   private static final Duration TICK = Duration.ofMillis(20);
 
+  private static final long LONGEST_REST_MILLIS = 10;
+
   /** How long the workers of a dropped job may take to stop before they are killed. */
   private static final Duration GRACE = Duration.ofMillis(250);
+
+  /** One that has reported its failure runs no function any more, and is worth waiting for. */
+  private static final Duration GRACE_AFTER_FAILURE = Duration.ofSeconds(2);
 
   private final List<Lane> lanes = new ArrayList<>();
   private final Semaphore doorbell = new Semaphore(0);
@@ -31,6 +36,9 @@ final class Lanes implements AutoCloseable {
   private final String holder;
   private final int most;
   private long lastTick = System.nanoTime();
+
+  /** Whether, at the last tick, another job had no worker at all. */
+  private boolean wanted;
 
   Lanes(Task task, Feed feed, Job job) {
     this.task = task;
@@ -73,8 +81,9 @@ final class Lanes implements AutoCloseable {
         best = fits && (best == null || lane.load() < best.load()) ? lane : best;
       }
     }
-    if (lastOpen != null && open > 1 && open == counted && job.pool().isWanted(task.launch())) {
-      lastOpen.endInput(); // Another job has no worker at all.
+    if (lastOpen != null && open > 1 && open == counted && wanted) {
+      wanted = false;
+      lastOpen.endInput();
       return withRoom();
     }
     if (counted < most && (best == null || best.load() > 0)) {
@@ -102,8 +111,24 @@ final class Lanes implements AutoCloseable {
     if (System.nanoTime() - lastTick >= TICK.toNanos()) {
       lastTick = System.nanoTime();
       lanes.forEach(Lane::checkTime);
+      wanted = lanes.size() > 1 && job.pool().isWanted(task.launch());
     }
     return any;
+  }
+
+  /**
+   * Leaves the sockets unread for part of the time that every worker can spare. Waking for each
+   * quick batch would take a core from a worker each time, and empty its caches.
+   */
+  void rest() {
+    long spare = Long.MAX_VALUE;
+    for (Lane lane : lanes) {
+      spare = Math.min(spare, lane.spareNanos());
+    }
+    long millis = Math.min(TimeUnit.NANOSECONDS.toMillis(spare / 5 * 3), LONGEST_REST_MILLIS);
+    if (millis > 0) {
+      lanes.forEach(lane -> lane.rest(millis));
+    }
   }
 
   /** Waits for news from any worker, but no longer than until the clocks are due a check. */
@@ -118,6 +143,7 @@ final class Lanes implements AutoCloseable {
       var unused = doorbell.tryAcquire(TICK.toNanos(), TimeUnit.NANOSECONDS);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
+      throw cancelled("its thread was interrupted.");
     }
     job.meter().blockedNanos += System.nanoTime() - start;
   }
@@ -133,14 +159,16 @@ final class Lanes implements AutoCloseable {
   @Override
   public void close() {
     lanes.forEach(Lane::cancel);
-    Processes.uninterruptibly(GRACE, this::drain);
+    Processes.uninterruptibly(GRACE, nanos -> drain(lanes, nanos));
+    List<Lane> failed = lanes.stream().filter(Lane::hasFailed).toList();
+    Processes.uninterruptibly(GRACE_AFTER_FAILURE, nanos -> drain(failed, nanos));
     lanes.forEach(Lane::close);
     lanes.clear();
   }
 
-  private boolean drain(long nanos) throws InterruptedException {
+  private boolean drain(List<Lane> awaited, long nanos) throws InterruptedException {
     long end = System.nanoTime() + nanos;
-    while (lanes.stream().filter(lane -> !lane.drain()).count() > 0) {
+    while (awaited.stream().filter(lane -> !lane.drain()).count() > 0) {
       long left = end - System.nanoTime();
       if (left <= 0 || !doorbell.tryAcquire(left, TimeUnit.NANOSECONDS)) {
         return false;

@@ -38,7 +38,7 @@ final class MemoryGate {
 
   /** Notes that the worker has finished with the input between two reports. */
   void onProgress(Reply.Progress before, Reply.Progress after) {
-    long nanos = busyNanos(after) - busyNanos(before);
+    long nanos = after.busyNanos() - before.busyNanos();
     if (nanos > slowestNanos && before.consumed() > 0) {
       slowestNanos = nanos;
       slowestStart = before.consumed();
@@ -47,10 +47,6 @@ final class MemoryGate {
     kept = gauge.bytes();
     finished++;
     waiting++;
-  }
-
-  private static long busyNanos(Reply.Progress progress) {
-    return progress.decodeNanos() + progress.functionNanos() + progress.encodeNanos();
   }
 
   /**

@@ -7,7 +7,6 @@ import dev.udfbridge.error.BridgeException;
 import dev.udfbridge.error.Site;
 import dev.udfbridge.error.ValueException;
 import io.netty.buffer.ByteBuf;
-import java.io.UncheckedIOException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
@@ -136,7 +135,7 @@ public final class OpenTask implements AutoCloseable {
   }
 
   private Parcel pack(Batch arguments, long firstRow) {
-    ByteBuf bytes = Outbound.buffer(arguments.bytes());
+    ByteBuf bytes = SendBuffers.single(arguments.bytes());
     try {
       encoder.write(arguments, bytes);
       return new Parcel(bytes.retain(), firstRow, arguments.rows(), null, null, false);
@@ -173,16 +172,12 @@ public final class OpenTask implements AutoCloseable {
 
   private static long collect(Lane lane, List<Batch> pieces, long most) {
     long rows = 0;
-    try {
-      while (rows < most && lane.results.hasNext()) {
-        Batch piece = lane.results.take((int) (most - rows));
-        pieces.add(piece);
-        rows += piece.rows();
-      }
-      return rows;
-    } catch (UncheckedIOException e) {
-      throw lane.garbled(String.valueOf(Objects.requireNonNull(e.getCause()).getMessage()));
+    while (rows < most && lane.read(lane.results::hasNext)) {
+      Batch piece = lane.results.take((int) (most - rows));
+      pieces.add(piece);
+      rows += piece.rows();
     }
+    return rows;
   }
 
   private static void await(Lanes open, Patience patience) {

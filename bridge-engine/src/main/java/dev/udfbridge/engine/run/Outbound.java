@@ -5,7 +5,6 @@ import dev.udfbridge.core.vector.Batch;
 import dev.udfbridge.core.vector.Gather;
 import dev.udfbridge.core.vector.Normalizer;
 import io.netty.buffer.ByteBuf;
-import io.netty.buffer.ByteBufAllocator;
 import java.util.Arrays;
 import java.util.List;
 import org.apache.arrow.vector.types.pojo.Field;
@@ -26,11 +25,6 @@ final class Outbound {
 
   static List<Field> select(List<Field> schema, int[] columns) {
     return Arrays.stream(columns).mapToObj(schema::get).toList();
-  }
-
-  /** A buffer with room for about {@code bytes}, which the caller releases. */
-  static ByteBuf buffer(long bytes) {
-    return ByteBufAllocator.DEFAULT.directBuffer((int) Math.min(bytes + 1024, 1 << 26));
   }
 
   InputEncoder encoder() {
