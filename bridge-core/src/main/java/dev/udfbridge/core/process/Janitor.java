@@ -2,6 +2,7 @@ package dev.udfbridge.core.process;
 
 import dev.udfbridge.error.SetupException;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.lang.ProcessBuilder.Redirect;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -13,7 +14,12 @@ import java.time.Duration;
  * that only this JVM holds open.
  */
 public final class Janitor implements AutoCloseable {
-  private static final String SCRIPT = "trap '' INT TERM HUP; read _; exec rm -rf -- \"$1\"";
+  /**
+   * A line says that we are done with the path. With none the JVM has died, and a worker that was
+   * starting may write there for a moment yet, so the shell sweeps twice.
+   */
+  private static final String SCRIPT =
+      "trap '' INT TERM HUP; read _ || { rm -rf -- \"$1\"; sleep 1; }; exec rm -rf -- \"$1\"";
 
   private final Process shell;
 
@@ -38,10 +44,10 @@ public final class Janitor implements AutoCloseable {
   /** Returns once the path is gone, even on an interrupted thread. */
   @Override
   public void close() {
-    try {
-      shell.getOutputStream().close();
+    try (OutputStream pipe = shell.getOutputStream()) {
+      pipe.write('\n');
     } catch (IOException e) {
-      shell.destroyForcibly();
+      // The shell has gone already, or this is a second close.
     }
     Processes.awaitExit(shell, Duration.ofSeconds(30));
   }
