@@ -3,6 +3,7 @@ package dev.udfbridge.cli;
 import dev.udfbridge.Mode;
 import dev.udfbridge.error.BridgeException;
 import dev.udfbridge.error.StorageException;
+import java.lang.reflect.Field;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
@@ -77,16 +78,38 @@ public final class Main {
   }
 
   public static void main(String[] args) {
+    silenceUnsafeWarning();
     CountDownLatch finished = new CountDownLatch(1);
     Thread main = Thread.currentThread();
-    Runtime.getRuntime().addShutdownHook(new Thread(() -> cancel(main, finished)));
+    Thread onSignal = new Thread(() -> cancel(main, finished));
+    Runtime.getRuntime().addShutdownHook(onSignal);
     int status;
     try {
       status = execute(args);
     } finally {
       finished.countDown();
     }
-    System.exit(status);
+    // After a signal the JVM is ending with that signal's status, which a second exit could
+    // replace.
+    if (onSignal.getState() == Thread.State.NEW) {
+      System.exit(status);
+    }
+  }
+
+  /**
+   * From JDK 24 the first use of Unsafe, here by Arrow, prints a warning that our user can do
+   * nothing about. Only a JVM flag turns it off, and a jar can carry none, so we mark it as given.
+   * A JVM that was told to deny or trace such use still does.
+   */
+  private static void silenceUnsafeWarning() {
+    try {
+      Field warned = Class.forName("sun.misc.Unsafe").getDeclaredField("memoryAccessWarned");
+      if (warned.trySetAccessible()) {
+        warned.setBoolean(null, true);
+      }
+    } catch (ReflectiveOperationException e) {
+      // This JDK has no such warning, or will print it.
+    }
   }
 
   /** Runs a command line, and gives its exit status. */
