@@ -9,11 +9,7 @@ import dev.udfbridge.engine.config.Settings;
 import dev.udfbridge.engine.config.SparkExecutor;
 import dev.udfbridge.engine.group.SpillSettings;
 import dev.udfbridge.engine.run.Flow;
-import dev.udfbridge.engine.run.Recovery;
 import dev.udfbridge.error.SetupException;
-import dev.udfbridge.error.StorageException;
-import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.ZoneId;
@@ -30,7 +26,8 @@ public final class BridgeBuilder {
 
   private int workers = Runtime.getRuntime().availableProcessors();
   private int workersPerJob = Integer.MAX_VALUE;
-  private @Nullable PythonEnvironment python;
+  private PythonEnvironment python =
+      PythonEnvironment.active().orElse(PythonEnvironment.interpreter("python3"));
   private WorkerKind worker = WorkerKind.BRIDGE;
   private ZoneId zone = ZoneOffset.UTC;
   private PandasTypes pandasTypes = PandasTypes.SPARK;
@@ -268,53 +265,25 @@ public final class BridgeBuilder {
 
   /** A bridge with no workers yet. The caller closes it. */
   public Bridge build() {
-    if (profile != null) {
-      startProfile(profile);
-    }
-    BatchLimit batch =
-        new BatchLimit(batchRows > 0 ? batchRows : BatchLimit.DEFAULT.rows(), batchBytes);
-    return new Bridge(
-        new Engine(
-            new Settings(
-                new WorkerPool.Settings(workers, maxWait, maxIdle, tcp, memoryLimits()),
-                Math.min(workers, workersPerJob),
-                (python != null
-                        ? python
-                        : PythonEnvironment.active()
-                            .orElse(PythonEnvironment.interpreter("python3")))
-                    .python,
-                worker,
-                pythonName(zone),
-                pandasTypes,
-                batch,
-                new Flow(inFlight, batchRows == 0),
-                profile,
-                timeout,
-                startTimeout,
-                new SpillSettings(spillBudget, spillFolder),
-                recovery()),
-            allocator == null ? new RootAllocator() : allocator));
+    BufferAllocator memory = allocator == null ? new RootAllocator() : allocator;
+    return new Bridge(new Engine(settings(), memory));
   }
 
-  private void startProfile(Path report) {
-    if (worker != WorkerKind.BRIDGE) {
-      throw new SetupException(
-          "Only our own worker can profile. Leave out one of the two options.");
-    }
-    try {
-      Files.deleteIfExists(Path.of(report + ".pstats"));
-      Files.writeString(report, "");
-    } catch (IOException e) {
-      throw new StorageException("Cannot write the profile: " + e + ". Choose another place.", e);
-    }
-  }
-
-  private Recovery recovery() {
-    if (recover && worker != WorkerKind.BRIDGE) {
-      throw new SetupException(
-          "Only our own worker says which batch it died on, as recovery needs. Leave out one of the two options.");
-    }
-    return new Recovery(recover);
+  private Settings settings() {
+    return new Settings(
+        new WorkerPool.Settings(workers, maxWait, maxIdle, tcp, memoryLimits()),
+        Math.min(workers, workersPerJob),
+        python.python,
+        worker == WorkerKind.PYSPARK,
+        Settings.pythonName(zone),
+        pandasTypes,
+        new BatchLimit(batchRows > 0 ? batchRows : BatchLimit.DEFAULT.rows(), batchBytes),
+        new Flow(inFlight, batchRows == 0),
+        profile,
+        timeout,
+        startTimeout,
+        new SpillSettings(spillBudget, spillFolder),
+        recover);
   }
 
   private MemoryLimits memoryLimits() {
@@ -333,11 +302,6 @@ public final class BridgeBuilder {
         budget == null ? Budget.ofThisMachine() : budget,
         maxGrowth,
         sampler);
-  }
-
-  private static String pythonName(ZoneId zone) {
-    ZoneId plain = zone.normalized();
-    return plain.equals(ZoneOffset.UTC) ? "UTC" : plain.getId();
   }
 
   private static long positive(long value, String what) {

@@ -31,11 +31,6 @@ public record MemoryLimits(
     void sample(long worker, long nanoTime, long bytes);
   }
 
-  /** No cap, and the budget that this machine leaves. */
-  public static MemoryLimits ofThisMachine() {
-    return new MemoryLimits(0, 0, 0, null, Budget.ofThisMachine(), 0, null);
-  }
-
   /** Whether a limit of the user's choice is ours to enforce, so that each result needs a check. */
   public boolean isStrict() {
     return resident > 0 || budget.chosen();

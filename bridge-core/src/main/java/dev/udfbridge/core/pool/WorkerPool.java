@@ -40,12 +40,7 @@ public final class WorkerPool implements AutoCloseable {
    * @param tcp whether to use loopback TCP even where Unix sockets work
    */
   public record Settings(
-      int workers, Duration maxWait, Duration maxIdle, boolean tcp, MemoryLimits memory) {
-    /** With no memory limit but the machine's budget. */
-    public Settings(int workers, Duration maxWait, Duration maxIdle, boolean tcp) {
-      this(workers, maxWait, maxIdle, tcp, MemoryLimits.ofThisMachine());
-    }
-  }
+      int workers, Duration maxWait, Duration maxIdle, boolean tcp, MemoryLimits memory) {}
 
   private static final String CLOSED = "The bridge has been closed.";
 

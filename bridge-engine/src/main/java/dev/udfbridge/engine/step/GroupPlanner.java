@@ -132,8 +132,7 @@ public final class GroupPlanner {
           }
           var sides = List.of(new GroupedInput(groups, ints(input.keys), wire.columns()));
           Grouping back = job.grouping(task.limit());
-          BatchSource results =
-              engine.settings.recovery().ofGroups(sides, Holds.ROWS, crossed, task, job);
+          BatchSource results = engine.recovery.ofGroups(sides, Holds.ROWS, crossed, task, job);
           boolean inOrder = order.isEmpty() && (input.sorted || input.keys.isEmpty());
           return inOrder ? results : back.sort(results, new int[] {width});
         };
@@ -169,10 +168,8 @@ public final class GroupPlanner {
         schema,
         inputs.stream().map(Keyed::node).toList(),
         (sources, job) ->
-            engine
-                .settings
-                .recovery()
-                .ofGroups(sides(inputs, wires, sources, task, job), holds, schema, task, job));
+            engine.recovery.ofGroups(
+                sides(inputs, wires, sources, task, job), holds, schema, task, job));
   }
 
   private static List<GroupedInput> sides(

@@ -218,6 +218,6 @@ public final class Planner {
         schema,
         List.of(node),
         (inputs, job) ->
-            engine.settings.recovery().ofBatches(inputs.get(0), wire.columns(), schema, task, job));
+            engine.recovery.ofBatches(inputs.get(0), wire.columns(), schema, task, job));
   }
 }

@@ -5,11 +5,13 @@ import dev.udfbridge.core.vector.BatchSource;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.charset.StandardCharsets;
+import java.sql.Timestamp;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Deque;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
@@ -30,6 +32,7 @@ import org.apache.arrow.vector.types.TimeUnit;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.FieldType;
+import org.apache.arrow.vector.util.Text;
 
 /** The model: rows as lists of plain values, Spark's order on them, and their way into vectors. */
 final class Tables {
@@ -116,25 +119,25 @@ final class Tables {
   }
 
   static List<List<Object>> rows(Batch batch) {
-    return IntStream.range(0, batch.rows()).mapToObj(row -> read(batch.vectors(), row)).toList();
+    return IntStream.range(0, batch.rows()).mapToObj(row -> row(batch, row)).toList();
   }
 
-  private static List<Object> read(List<FieldVector> vectors, int row) {
-    return vectors.stream().map(vector -> read(vector, row)).toList();
+  private static List<Object> row(Batch batch, int row) {
+    return batch.vectors().stream()
+        .map(each -> plain(each.getField(), each.getObject(row)))
+        .toList();
   }
 
-  private static Object read(FieldVector vector, int row) {
-    if (vector.isNull(row)) {
-      return null;
-    } else if (vector instanceof StructVector) {
-      return read(vector.getChildrenFromFields(), row);
-    } else if (vector instanceof ListVector list) {
-      return IntStream.range(list.getElementStartIndex(row), list.getElementEndIndex(row))
-          .mapToObj(i -> read(list.getDataVector(), i))
+  /** What Arrow read, in the model's classes. */
+  private static Object plain(Field field, Object value) {
+    if (value instanceof Map<?, ?> struct) {
+      return field.getChildren().stream()
+          .map(each -> plain(each, struct.get(each.getName())))
           .toList();
+    } else if (value instanceof List<?> items) {
+      return items.stream().map(item -> plain(field.getChildren().get(0), item)).toList();
     }
-    Object value = vector.getObject(row);
-    return vector instanceof VariableWidthFieldVector ? value.toString() : value;
+    return value instanceof Text ? value.toString() : value;
   }
 
   static Batch batch(List<Field> schema, List<List<Object>> rows, BufferAllocator allocator) {
