@@ -1,26 +1,28 @@
 package dev.udfbridge.duckdb;
 
-import com.fasterxml.jackson.core.JsonFactory;
-import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.io.JsonStringEncoder;
 import com.fasterxml.jackson.core.io.NumberOutput;
 import dev.udfbridge.error.SetupException;
-import java.io.IOException;
-import java.io.StringWriter;
 import java.math.BigDecimal;
 import java.nio.charset.StandardCharsets;
 import java.time.ZoneId;
-import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
+import java.util.Map;
+import java.util.function.IntPredicate;
 import java.util.function.IntUnaryOperator;
+import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.vector.BaseIntVector;
+import org.apache.arrow.vector.BigIntVector;
 import org.apache.arrow.vector.BitVector;
+import org.apache.arrow.vector.DecimalVector;
 import org.apache.arrow.vector.ExtensionTypeVector;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.Float8Vector;
 import org.apache.arrow.vector.FloatingPointVector;
 import org.apache.arrow.vector.UInt8Vector;
 import org.apache.arrow.vector.ValueVector;
+import org.apache.arrow.vector.VarCharVector;
 import org.apache.arrow.vector.VariableWidthFieldVector;
 import org.apache.arrow.vector.complex.BaseListVector;
 import org.apache.arrow.vector.complex.LargeListVector;
@@ -31,23 +33,77 @@ import org.jspecify.annotations.Nullable;
 
 /** Spells the values of Arrow vectors, exactly, as text and as JSON. */
 final class Cells {
-  /** The values of one vector, valid while its batch is loaded. */
-  interface Column {
+  /** Adds the text of a row's value, which is not NULL. */
+  interface Spelling {
+    void write(int row, Text out);
+  }
+
+  /** What a column's text may hold. */
+  enum Style {
+    /** A JSON number or boolean. */
+    BARE,
+    /** A JSON number, NaN or an infinity. */
+    FLOAT,
+    /** Letters, digits and signs that neither CSV nor JSON need escape. */
+    WORD,
+    ANY,
+    JSON
+  }
+
+  /**
+   * The values of one vector, valid while its batch is loaded.
+   *
+   * @param nulls null if no row is NULL
+   */
+  record Column(Style style, @Nullable IntPredicate nulls, Spelling spelling) {
+    Column(ValueVector vector, Style style, Spelling spelling) {
+      this(style, vector.getNullCount() == 0 ? null : vector::isNull, spelling);
+    }
+
+    boolean isNull(int row) {
+      return nulls != null && nulls.test(row);
+    }
+
     /** The value as plain text; JSON if it is nested. */
-    @Nullable String text(int row) throws IOException;
+    @Nullable String text(int row) {
+      if (isNull(row)) {
+        return null;
+      }
+      Text text = new Text();
+      spelling.write(row, text);
+      return text.toString();
+    }
 
-    void json(int row, JsonGenerator out) throws IOException;
+    void json(int row, Text out) {
+      if (isNull(row)) {
+        out.add(NULL);
+      } else if (style == Style.WORD || style == Style.ANY) {
+        jsonString(row, out);
+      } else {
+        int start = out.size();
+        spelling.write(row, out);
+        if (style == Style.FLOAT && out.at(out.size() - 1) > '9') {
+          // JSON has no such numbers, so they are strings, as Spark writes them.
+          out.truncate(start);
+          jsonString(row, out);
+        }
+      }
+    }
+
+    private void jsonString(int row, Text out) {
+      int start = out.add('"').size();
+      spelling.write(row, out);
+      if (style != Style.WORD) {
+        out.escapeForJson(start);
+      }
+      out.add('"');
+    }
   }
 
-  private interface Spelling {
-    String text(int row);
-  }
+  private static final byte[] NULL = "null".getBytes(StandardCharsets.UTF_8);
+  private static final byte[] TRUE = "true".getBytes(StandardCharsets.UTF_8);
+  private static final byte[] FALSE = "false".getBytes(StandardCharsets.UTF_8);
 
-  private interface Nesting {
-    void json(int row, JsonGenerator out) throws IOException;
-  }
-
-  private final JsonFactory json = new JsonFactory();
   private final DictionaryProvider dictionaries;
   private final ZoneId zone;
 
@@ -57,40 +113,58 @@ final class Cells {
   }
 
   List<Column> of(List<FieldVector> vectors) {
-    List<Column> columns = new ArrayList<>();
-    vectors.forEach(vector -> columns.add(of(vector)));
-    return columns;
+    return vectors.stream().map(this::of).toList();
+  }
+
+  /** Spells each row as a JSON object, which has a member for each vector. */
+  Spelling objects(List<FieldVector> vectors) {
+    Column[] members = of(vectors).toArray(Column[]::new);
+    byte[][] keys = new byte[members.length][];
+    for (int i = 0; i < keys.length; i++) {
+      String name =
+          new String(JsonStringEncoder.getInstance().quoteAsString(vectors.get(i).getName()));
+      keys[i] = ((i == 0 ? "\"" : ",\"") + name + "\":").getBytes(StandardCharsets.UTF_8);
+    }
+    return (row, out) -> {
+      out.add('{');
+      for (int i = 0; i < members.length; i++) {
+        members[i].json(row, out.add(keys[i]));
+      }
+      out.add('}');
+    };
   }
 
   private Column of(FieldVector vector) {
     if (vector.getField().getDictionary() != null) {
       long id = vector.getField().getDictionary().getId();
-      return new Encoded((BaseIntVector) vector, of(dictionaries.lookup(id).getVector()));
+      return encoded((BaseIntVector) vector, of(dictionaries.lookup(id).getVector()));
     } else if (vector instanceof ExtensionTypeVector<?> extension) {
       return of(extension.getUnderlyingVector());
     }
     return switch (vector.getField().getType().getTypeID()) {
-      case Null -> new Scalar(vector, false, row -> "");
-      case Bool -> new Scalar(vector, false, row -> "" + (((BitVector) vector).get(row) != 0));
-      case Int -> new Scalar(vector, false, integer((BaseIntVector) vector));
-      case FloatingPoint -> new Scalar(vector, false, floating((FloatingPointVector) vector));
-      case Decimal ->
-          new Scalar(vector, false, row -> ((BigDecimal) vector.getObject(row)).toPlainString());
-      case Utf8, LargeUtf8, Utf8View -> {
-        VariableWidthFieldVector strings = (VariableWidthFieldVector) vector;
-        yield new Scalar(vector, true, row -> new String(strings.get(row), StandardCharsets.UTF_8));
-      }
-      case Binary, LargeBinary, BinaryView, FixedSizeBinary ->
-          new Scalar(
+      case Null -> new Column(Style.BARE, row -> true, (row, out) -> {});
+      case Bool ->
+          new Column(
               vector,
-              true,
-              row -> Base64.getEncoder().encodeToString((byte[]) vector.getObject(row)));
-      case Date, Time, Timestamp, Duration, Interval ->
-          new Scalar(vector, true, TimeText.of(vector, zone)::apply);
+              Style.BARE,
+              (row, out) -> out.add(((BitVector) vector).get(row) == 0 ? FALSE : TRUE));
+      case Int -> new Column(vector, Style.BARE, integer(vector));
+      case FloatingPoint -> new Column(vector, Style.FLOAT, floating(vector));
+      case Decimal -> new Column(vector, Style.BARE, decimal(vector));
+      case Utf8, LargeUtf8, Utf8View -> new Column(vector, Style.ANY, string(vector));
+      case Binary, LargeBinary, BinaryView, FixedSizeBinary ->
+          new Column(
+              vector,
+              Style.ANY,
+              (row, out) -> out.add(Base64.getEncoder().encode((byte[]) vector.getObject(row))));
+      case Date, Time, Timestamp, Duration ->
+          new Column(vector, Style.WORD, TimeText.of(vector, zone));
+      case Interval ->
+          new Column(vector, Style.ANY, (row, out) -> out.add(vector.getObject(row).toString()));
       case List, LargeList, FixedSizeList, ListView, LargeListView ->
-          new Nested(vector, json, list(vector));
-      case Map -> new Nested(vector, json, map(vector));
-      case Struct -> new Nested(vector, json, struct(vector));
+          new Column(vector, Style.JSON, list(vector));
+      case Map -> new Column(vector, Style.JSON, map(vector));
+      case Struct -> new Column(vector, Style.JSON, objects(vector.getChildrenFromFields()));
       default ->
           throw new SetupException(
               "The column <%s> cannot be written as text. Choose an --output that ends in .arrow."
@@ -98,59 +172,72 @@ final class Cells {
     };
   }
 
-  private static Spelling integer(BaseIntVector vector) {
-    return vector instanceof UInt8Vector
-        ? row -> Long.toUnsignedString(vector.getValueAsLong(row))
-        : row -> Long.toString(vector.getValueAsLong(row));
+  private static Column encoded(BaseIntVector indexes, Column values) {
+    return new Column(
+        values.style,
+        row -> indexes.isNull(row) || values.isNull((int) indexes.getValueAsLong(row)),
+        (row, out) -> values.spelling.write((int) indexes.getValueAsLong(row), out));
   }
 
-  // Jackson gives the shortest digits that read back the same; the JDK does so only from 19 on.
-  private static Spelling floating(FloatingPointVector vector) {
-    return vector instanceof Float8Vector
-        ? row -> NumberOutput.toString(vector.getValueAsDouble(row), true)
-        : row -> NumberOutput.toString((float) vector.getValueAsDouble(row), true);
-  }
-
-  private Nesting list(FieldVector vector) {
-    Column elements = of(vector.getChildrenFromFields().get(0));
-    Ranges ranges = Ranges.of(vector);
-    return (row, out) -> {
-      out.writeStartArray();
-      for (int i = ranges.start.applyAsInt(row), end = ranges.end.applyAsInt(row); i < end; i++) {
-        elements.json(i, out);
-      }
-      out.writeEndArray();
-    };
-  }
-
-  private Nesting map(FieldVector vector) {
-    List<Column> pair = of(vector.getChildrenFromFields().get(0).getChildrenFromFields());
-    Ranges ranges = Ranges.of(vector);
-    return (row, out) -> {
-      out.writeStartObject();
-      for (int i = ranges.start.applyAsInt(row), end = ranges.end.applyAsInt(row); i < end; i++) {
-        out.writeFieldName(String.valueOf(pair.get(0).text(i)));
-        pair.get(1).json(i, out);
-      }
-      out.writeEndObject();
-    };
-  }
-
-  private Nesting struct(FieldVector vector) {
-    List<FieldVector> children = vector.getChildrenFromFields();
-    List<String> names = children.stream().map(FieldVector::getName).toList();
-    List<Column> members = of(children);
-    return (row, out) -> object(names, members, row, out);
-  }
-
-  static void object(List<String> names, List<Column> members, int row, JsonGenerator out)
-      throws IOException {
-    out.writeStartObject();
-    for (int i = 0; i < names.size(); i++) {
-      out.writeFieldName(names.get(i));
-      members.get(i).json(row, out);
+  private static Spelling integer(FieldVector vector) {
+    ArrowBuf data = vector.getDataBuffer();
+    if (vector instanceof BigIntVector) {
+      return (row, out) -> out.addInteger(data.getLong(8L * row));
+    } else if (vector instanceof UInt8Vector) {
+      return (row, out) -> out.add(Long.toUnsignedString(data.getLong(8L * row)));
     }
-    out.writeEndObject();
+    return (row, out) -> out.addInteger(((BaseIntVector) vector).getValueAsLong(row));
+  }
+
+  private static Spelling floating(FieldVector vector) {
+    ArrowBuf data = vector.getDataBuffer();
+    FloatingPointVector floats = (FloatingPointVector) vector;
+    return vector instanceof Float8Vector
+        ? (row, out) -> out.addDouble(data.getDouble(8L * row))
+        : (row, out) -> out.add(NumberOutput.toString((float) floats.getValueAsDouble(row), true));
+  }
+
+  private static Spelling decimal(FieldVector vector) {
+    Spelling general = (row, out) -> out.add(((BigDecimal) vector.getObject(row)).toPlainString());
+    int scale = vector instanceof DecimalVector decimals ? decimals.getScale() : -1;
+    if (scale < 0 || scale > Text.MAX_SCALE) {
+      return general;
+    }
+    ArrowBuf data = vector.getDataBuffer();
+    return (row, out) -> {
+      long low = data.getLong(16L * row);
+      if (data.getLong(16L * row + 8) == low >> 63 && low != Long.MIN_VALUE) {
+        out.addDecimal(low, scale);
+      } else {
+        general.write(row, out);
+      }
+    };
+  }
+
+  private static Spelling string(FieldVector vector) {
+    if (!(vector instanceof VarCharVector)) {
+      return (row, out) -> out.add(((VariableWidthFieldVector) vector).get(row));
+    }
+    ArrowBuf offsets = vector.getOffsetBuffer();
+    ArrowBuf data = vector.getDataBuffer();
+    return (row, out) -> {
+      int start = offsets.getInt(4L * row);
+      out.add(data, start, offsets.getInt(4L * row + 4) - start);
+    };
+  }
+
+  private Spelling list(FieldVector vector) {
+    return Ranges.of(vector).between('[', of(vector.getChildrenFromFields().get(0))::json, ']');
+  }
+
+  private Spelling map(FieldVector vector) {
+    List<Column> pair = of(vector.getChildrenFromFields().get(0).getChildrenFromFields());
+    Spelling entry =
+        (i, out) -> {
+          pair.get(0).jsonString(i, out);
+          pair.get(1).json(i, out.add(':'));
+        };
+    return Ranges.of(vector).between('{', entry, '}');
   }
 
   /** Where each row's elements stand in a list's child. */
@@ -173,65 +260,17 @@ final class Cells {
     private static Ranges sized(IntUnaryOperator start, IntUnaryOperator size) {
       return new Ranges(start, row -> start.applyAsInt(row) + size.applyAsInt(row));
     }
-  }
 
-  private record Scalar(ValueVector vector, boolean quoted, Spelling spelling) implements Column {
-    @Override
-    public @Nullable String text(int row) {
-      return vector.isNull(row) ? null : spelling.text(row);
-    }
-
-    @Override
-    public void json(int row, JsonGenerator out) throws IOException {
-      String text = text(row);
-      if (text == null) {
-        out.writeNull();
-      } else if (quoted || text.equals("NaN") || text.endsWith("Infinity")) {
-        // JSON has no such numbers, so they are strings, as Spark writes them.
-        out.writeString(text);
-      } else {
-        out.writeRawValue(text);
-      }
-    }
-  }
-
-  private record Nested(ValueVector vector, JsonFactory factory, Nesting nesting)
-      implements Column {
-    @Override
-    public @Nullable String text(int row) throws IOException {
-      if (vector.isNull(row)) {
-        return null;
-      }
-      StringWriter text = new StringWriter();
-      try (JsonGenerator out = factory.createGenerator(text)) {
-        nesting.json(row, out);
-      }
-      return text.toString();
-    }
-
-    @Override
-    public void json(int row, JsonGenerator out) throws IOException {
-      if (vector.isNull(row)) {
-        out.writeNull();
-      } else {
-        nesting.json(row, out);
-      }
-    }
-  }
-
-  private record Encoded(BaseIntVector indexes, Column values) implements Column {
-    @Override
-    public @Nullable String text(int row) throws IOException {
-      return indexes.isNull(row) ? null : values.text((int) indexes.getValueAsLong(row));
-    }
-
-    @Override
-    public void json(int row, JsonGenerator out) throws IOException {
-      if (indexes.isNull(row)) {
-        out.writeNull();
-      } else {
-        values.json((int) indexes.getValueAsLong(row), out);
-      }
+    Spelling between(char opening, Spelling element, char closing) {
+      return (row, out) -> {
+        out.add(opening);
+        for (int first = start.applyAsInt(row), last = end.applyAsInt(row), i = first;
+            i < last;
+            i++) {
+          element.write(i, i == first ? out : out.add(','));
+        }
+        out.add(closing);
+      };
     }
   }
 }

@@ -6,6 +6,7 @@ import dev.udfbridge.core.schema.ArrowFields;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.function.UnaryOperator;
 import org.apache.arrow.vector.types.FloatingPointPrecision;
 import org.apache.arrow.vector.types.TimeUnit;
@@ -102,7 +103,8 @@ final class Conversion {
 
   private String decimal(String text, ArrowType.Decimal decimal) {
     String type = "DECIMAL(%d, %d)".formatted(decimal.getPrecision(), decimal.getScale());
-    return number(text, "-?\\d+", n -> cast(n, type), cast(text, type));
+    String usual = separator == '.' ? "-?\\d+(\\.\\d+)?" : "-?\\d+";
+    return number(text, usual, n -> cast(n, type), cast(text, type));
   }
 
   /** Takes the short way for text that matches {@code usual}, else respells the number first. */

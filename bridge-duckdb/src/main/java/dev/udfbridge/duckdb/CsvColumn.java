@@ -1,6 +1,7 @@
 package dev.udfbridge.duckdb;
 
 import dev.udfbridge.core.schema.ArrowFields;
+import dev.udfbridge.duckdb.Tally.Mark;
 import dev.udfbridge.error.InputException;
 import dev.udfbridge.types.DataType;
 import dev.udfbridge.types.DataType.Simple;
@@ -11,6 +12,7 @@ import java.util.Comparator;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.apache.arrow.vector.types.TimeUnit;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
@@ -27,12 +29,12 @@ final class CsvColumn {
 
   /** The column within one file. */
   record Place(CsvSurvey survey, int index) {
-    CsvSurvey.Tally tally() {
+    Tally tally() {
       return survey.tallies().get(index);
     }
 
     boolean has(Kind kind) {
-      return tally().count(kind) > 0;
+      return tally().has(kind);
     }
   }
 
@@ -48,7 +50,7 @@ final class CsvColumn {
     this.name = name;
     this.places = places;
     this.options = options;
-    places.forEach(place -> kinds.addAll(place.tally().kinds().keySet()));
+    places.forEach(place -> kinds.addAll(place.tally().kinds()));
     kinds.remove(Kind.MISSING);
     this.inferred = declared == null;
     this.field = declared == null ? infer() : field(declared);
@@ -66,21 +68,49 @@ final class CsvColumn {
           case Int, FloatingPoint, Decimal -> separator(place);
           default -> '.';
         };
-    if (inferred && separator == '.' && place.tally().plain() && isCastable()) {
-      // The survey has shown that a bare cast changes nothing here, and it is several times faster.
-      return "c%d::%s".formatted(place.index, ArrowFields.typeOf(field));
-    }
     boolean dated = type == ArrowType.ArrowTypeID.Date || type == ArrowType.ArrowTypeID.Timestamp;
     List<String> formats = dated ? dateFormats() : List.of();
-    return new Conversion(name, separator, formats, options).sql("c" + place.index, field);
+    String cell = "c" + place.index;
+    String value = surveyed(cell, place.tally(), separator, formats);
+    if (value == null) {
+      return new Conversion(name, separator, formats, options).sql(cell, field);
+    }
+    return place.tally().has(Mark.SPELLED_NULL)
+        ? "CASE WHEN NOT %s THEN %s END".formatted(Spellings.isMissing(cell), value)
+        : value;
   }
 
-  private boolean isCastable() {
-    return switch (field.getType().getTypeID()) {
-      case Int, FloatingPoint -> true;
-      case Date -> kinds.equals(EnumSet.of(Kind.DATE));
-      default -> false;
-    };
+  /**
+   * SQL without checks, where the survey has shown that it is exact. It is several times faster.
+   */
+  private @Nullable String surveyed(
+      String cell, Tally tally, char separator, List<String> formats) {
+    DataType type = ArrowFields.typeOf(field);
+    if (!inferred || options.dateFormat() != null || has(Mark.NANOSECONDS)) {
+      return null;
+    } else if (type == Simple.BIGINT || type == Simple.DOUBLE) {
+      if (tally.has(separator == '.' ? Mark.BEYOND_POINT : Mark.BEYOND_COMMA)) {
+        return null;
+      }
+      return (separator == '.' ? cell : "replace(%s, ',', '.')".formatted(cell)) + "::" + type;
+    } else if (type == Simple.DATE || type == Simple.TIMESTAMP_NTZ) {
+      String sqlType = type == Simple.DATE ? "::DATE" : "::TIMESTAMP";
+      if (formats.isEmpty()) {
+        return cell + sqlType;
+      }
+      // Most dates need no respelling.
+      List<String> usual =
+          Stream.of("/", ".", "-").map(between -> formats.get(0).replace("/", between)).toList();
+      String general = new Conversion(name, separator, formats, options).sql(cell, field);
+      return kinds.contains(Kind.PLAIN_DATE) || !Collections.disjoint(kinds, ISO)
+          ? null
+          : "coalesce(%s%s, %s)".formatted(Spellings.parsed(cell, usual), sqlType, general);
+    }
+    return type == Simple.TIMESTAMP ? cell + "::TIMESTAMPTZ" : null;
+  }
+
+  private boolean has(Mark mark) {
+    return places.stream().anyMatch(place -> place.tally().has(mark));
   }
 
   private Field field(DataType type) {
@@ -128,8 +158,7 @@ final class CsvColumn {
   }
 
   private boolean mayExceedDouble() {
-    return kinds.contains(Kind.LONG_INTEGER)
-        || places.stream().anyMatch(place -> place.tally().manyDigits());
+    return kinds.contains(Kind.LONG_INTEGER) || has(Mark.MANY_DIGITS);
   }
 
   /** The decimal separator: as the user says, else as the column shows, else as its file does. */
@@ -142,8 +171,8 @@ final class CsvColumn {
     } else if (UNSURE_NUMBERS.stream().noneMatch(place::has)) {
       return '.';
     }
-    boolean point = place.survey.tallies().stream().anyMatch(CsvSurvey.Tally::showsPoint);
-    boolean comma = place.survey.tallies().stream().anyMatch(CsvSurvey.Tally::showsComma);
+    boolean point = place.survey.tallies().stream().anyMatch(Tally::showsPoint);
+    boolean comma = place.survey.tallies().stream().anyMatch(Tally::showsComma);
     char delimiter = place.survey.file().delimiter();
     if (point != comma && (point || delimiter != ',')) {
       return point ? '.' : ',';
@@ -156,34 +185,21 @@ final class CsvColumn {
         "may have decimals or thousands. Add --decimal-separator '.' or --decimal-separator ','");
   }
 
-  private Field dateField() throws SQLException {
+  private Field dateField() {
     String format = options.dateFormat();
     boolean timed =
         kinds.contains(Kind.TIMESTAMP)
             || (kinds.contains(Kind.PLAIN_DATE) && format != null && Spellings.hasTime(format))
-            || (!ISO.containsAll(kinds) && holds(":"));
+            || (!ISO.containsAll(kinds) && has(Mark.CLOCK));
     boolean zoned =
         kinds.contains(Kind.INSTANT)
             || (kinds.contains(Kind.PLAIN_DATE) && format != null && format.matches(".*%[zZ].*"));
     if (!timed && !zoned) {
       return field(Simple.DATE);
     }
-    // 2024-01-31 12:00:00.1234567 is the shortest text with digits below a microsecond.
-    boolean nanos =
-        places.stream().anyMatch(place -> place.tally().longest() >= 27)
-            && holds("\\.\\d{6}0*[1-9]");
-    TimeUnit unit = nanos ? TimeUnit.NANOSECOND : TimeUnit.MICROSECOND;
+    TimeUnit unit = has(Mark.NANOSECONDS) ? TimeUnit.NANOSECOND : TimeUnit.MICROSECOND;
     return Field.nullable(
         name, new ArrowType.Timestamp(unit, zoned ? options.zone().getId() : null));
-  }
-
-  private boolean holds(String pattern) throws SQLException {
-    for (Place place : places) {
-      if (place.survey.holds(place.index, pattern)) {
-        return true;
-      }
-    }
-    return false;
   }
 
   /** The formats, besides ISO 8601 and the user's, that the column's dates are in. */
@@ -237,9 +253,9 @@ final class CsvColumn {
   /** Text loses nothing, but whoever expects numbers should hear why they got text. */
   private void warnOfStrays() throws SQLException {
     for (Place place : places) {
-      CsvSurvey.Tally tally = place.tally();
+      Tally tally = place.tally();
       long strays = tally.count(Kind.TEXT);
-      if (tally.typed() > strays && (strays > 0 || places.size() == 1)) {
+      if (tally.looksTyped() && (strays > 0 || places.size() == 1)) {
         Set<Kind> odd = strays > 0 ? Set.of(Kind.TEXT) : Set.of(rarest(tally));
         LOG.warn(
             "Column {} of {} is read as text, because \"{}\" is unlike its other values.",
@@ -251,7 +267,7 @@ final class CsvColumn {
     }
   }
 
-  private Kind rarest(CsvSurvey.Tally tally) {
+  private Kind rarest(Tally tally) {
     return Collections.min(kinds, Comparator.comparingLong(tally::count));
   }
 }

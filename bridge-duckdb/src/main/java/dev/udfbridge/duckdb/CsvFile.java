@@ -1,8 +1,6 @@
 package dev.udfbridge.duckdb;
 
-import dev.udfbridge.error.InputException;
 import java.io.IOException;
-import java.io.Writer;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -86,13 +84,26 @@ final class CsvFile {
                 options.header(),
                 TextInput.MAX_RECORD_BYTES,
                 each(i -> "c" + i + ": 'VARCHAR'"));
-    // With one column, an empty line is the only way to write NULL.
-    String filter = width() == 1 ? "" : " WHERE coalesce(" + each(i -> "c" + i) + ") IS NOT NULL";
-    if (width() > 1 && delimiter() == '\t' && options.quotes() == null) {
-      filter += " AND " + swallowsNoRow();
+    List<String> tests = new ArrayList<>();
+    if (copy == null) {
+      tests.add(isFilled());
     }
+    if (width() > 1 && delimiter() == '\t' && options.quotes() == null) {
+      tests.add(swallowsNoRow());
+    }
+    String filter = tests.isEmpty() ? "" : " WHERE " + String.join(" AND ", tests);
     long limit = Math.min(most, options.rowsToJudge());
     return "(FROM %s%s%s)".formatted(table, filter, Sql.limit(limit));
+  }
+
+  /** Fails on a row whose meaning depends on the lines around it, which only a copy settles. */
+  private String isFilled() {
+    String unsure = width() == 1 ? "true" : "c0 = ''";
+    return "CASE WHEN c0 <> '' OR coalesce(%s) IS NOT NULL THEN true WHEN %s THEN error(%s) END"
+        .formatted(
+            each(i -> i == 0 ? "NULL" : "c" + i),
+            unsure,
+            Sql.text(Failures.OWN + "it changed while it was read. Try again once it is whole."));
   }
 
   /**
@@ -137,35 +148,9 @@ final class CsvFile {
     return copy != null;
   }
 
-  /**
-   * From now on reads a copy in UTF-8 with one kind of line end and no padding around cells. Titles
-   * and empty rows become empty lines, so that DuckDB's messages give the right line.
-   */
+  /** From now on reads a {@link CsvCopy}. */
   void tidy() throws IOException {
     copy = Files.createTempFile(database.scratch(), null, ".csv");
-    try (CsvRecords in = new CsvRecords(file, options, delimiter());
-        Writer out = Files.newBufferedWriter(copy)) {
-      long left = options.rowsToJudge() - (options.header() ? 0 : 1);
-      List<String> cells;
-      for (long line = 0; left >= 0 && (cells = in.next()) != null; line++) {
-        TextInput.checkInterrupt();
-        if (line >= layout.above().size() && !cells.stream().allMatch(String::isBlank)) {
-          checkWidth(cells, line + 1);
-          out.write(String.join(String.valueOf(delimiter()), cells.subList(0, width())));
-          left--;
-        }
-        out.write('\n');
-      }
-    }
-  }
-
-  private void checkWidth(List<String> cells, long line) {
-    if (cells.size() < width()
-        || !cells.subList(width(), cells.size()).stream().allMatch(String::isEmpty)) {
-      String text = Preview.cut(String.join(String.valueOf(delimiter()), cells), 80);
-      throw new InputException(
-          "Line %d of %s has %d cells, but the table has %d columns: %s. Mend that line or its quotes, set --quotes, --delimiter or --skip-rows, or stop above it with --limit."
-              .formatted(line, file, cells.size(), width(), Preview.visible(text)));
-    }
+    CsvCopy.write(file, layout, options, copy);
   }
 }

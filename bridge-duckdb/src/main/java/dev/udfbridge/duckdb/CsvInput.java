@@ -47,7 +47,7 @@ final class CsvInput {
       boolean unnamed = header.get(i).isEmpty();
       // Spreadsheets save empty columns beside a table.
       boolean unused =
-          unnamed && options.header() && survey.tallies().get(i).longest() == 0 && i > 0;
+          unnamed && options.header() && !survey.tallies().get(i).has(Tally.Mark.FILLED) && i > 0;
       if (!unused) {
         places.add(new CsvColumn.Place(survey, i));
         names.add(unnamed ? "_c" + i : header.get(i));

@@ -1,73 +1,43 @@
 package dev.udfbridge.duckdb;
 
+import dev.udfbridge.duckdb.Tally.Mark;
 import dev.udfbridge.error.InputException;
 import java.io.IOException;
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collection;
-import java.util.EnumMap;
+import java.util.EnumSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
-import java.util.function.IntPredicate;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** What every row of one CSV file holds: types are settled by all rows, never by a sample. */
 final class CsvSurvey {
   private static final int SAMPLE_ROWS = 4096;
-  private static final String PLAIN = "[-+.\\deE]*\\d";
-  // 18 significant digits, or 16 before the decimal separator.
-  private static final String MANY_DIGITS = "[1-9](\\D?\\d){17}|\\d{16}[.,]|(\\D\\d{3}){5}";
-  private static final String TOTAL =
-      "(?i)(grand )?(totals?|totale|totaal|sum|summe|gesamt|somme|suma):?";
 
-  /**
-   * What one column holds.
-   *
-   * @param kinds how many cells there are of each kind; empty if the column was not looked at
-   * @param longest the most bytes in a cell
-   * @param plain whether all cells hold only digits, points, exponents and leading signs
-   * @param manyDigits whether some cell may have more digits than a double
-   */
-  record Tally(
-      Map<Kind, Long> kinds, int longest, boolean padded, boolean plain, boolean manyDigits) {
-    long count(Kind kind) {
-      return kinds.getOrDefault(kind, 0L);
-    }
-
-    boolean showsPoint() {
-      return count(Kind.POINT) + count(Kind.COMMA_GROUPS) > 0 && count(Kind.TEXT) == 0;
-    }
-
-    boolean showsComma() {
-      return count(Kind.COMMA) + count(Kind.POINT_GROUPS) > 0 && count(Kind.TEXT) == 0;
-    }
-
-    long typed() {
-      long all = kinds.values().stream().mapToLong(Long::longValue).sum();
-      return all - count(Kind.TEXT) - count(Kind.IDENTIFIER) - count(Kind.MISSING);
-    }
-  }
+  /** A wide file's sample has fewer rows, down to an eighth. */
+  private static final int SAMPLE_CELLS = 40_000;
 
   private final CsvFile file;
   private final Database database;
   private final ReadOptions options;
-  private final List<Tally> tallies = new ArrayList<>();
-  private long rows;
-  private long totalLabels;
+  private final List<Tally> tallies;
 
   private CsvSurvey(CsvFile file, Database database, ReadOptions options) {
     this.file = file;
     this.database = database;
     this.options = options;
+    this.tallies = Stream.generate(Tally::new).limit(file.width()).toList();
   }
 
   static CsvSurvey of(CsvFile file, Database database, ReadOptions options)
       throws IOException, SQLException {
     try {
       CsvSurvey survey = new CsvSurvey(file, database, options).run();
-      if (file.isTidy() || survey.tallies.stream().noneMatch(Tally::padded)) {
+      if (!survey.needsCopy()) {
         return survey;
       }
     } catch (SQLException e) {
@@ -79,58 +49,70 @@ final class CsvSurvey {
     return of(file, database, options);
   }
 
+  private boolean needsCopy() {
+    return !file.isTidy() && tallies.stream().anyMatch(tally -> tally.has(Mark.PADDED));
+  }
+
   private CsvSurvey run() throws SQLException {
-    count(SAMPLE_ROWS, column -> true);
-    if (rows == SAMPLE_ROWS) {
-      // A column that is mostly text stays text, whatever follows.
-      List<Tally> sample = List.copyOf(tallies);
-      IntPredicate open = i -> sample.get(i).count(Kind.TEXT) <= sample.get(i).typed();
-      count(Long.MAX_VALUE, open);
+    int sample = Math.max(SAMPLE_ROWS / 8, Math.min(SAMPLE_ROWS, SAMPLE_CELLS / file.width()));
+    long cells = count(cellsOf(file.rows(sample)));
+    tallies.forEach(Tally::endSample);
+    if (cells == (long) sample * file.width() && !needsCopy()) {
+      String rows =
+          "(FROM (SELECT %s FROM %s) WHERE coalesce(%s) IS NOT NULL)"
+              .formatted(
+                  file.each(i -> "CASE WHEN %s THEN c%d END AS c%<d".formatted(isNews(i), i)),
+                  file.rows(Long.MAX_VALUE),
+                  file.each(i -> "c" + i));
+      count("(FROM %s WHERE cell IS NOT NULL)".formatted(cellsOf(rows)));
     }
     return this;
   }
 
-  // All cells go through one expression, as DuckDB is slow to plan a large one for each column.
-  private void count(long most, IntPredicate open) throws SQLException {
-    String query =
-        """
-        SELECT i, CASE WHEN open THEN %s ELSE %d END, count(*), max(strlen(cell)),
-          bool_or(prefix(cell, ' ') OR suffix(cell, ' ')),
-          count_if(CASE WHEN i = 0 THEN %s END),
-          bool_and(CASE WHEN open THEN %s END) IS NOT false,
-          bool_or(CASE WHEN open AND strlen(cell) > %d THEN regexp_matches(cell, %s) END)
-        FROM (SELECT unnest([%s]) AS cell, unnest([%s]) AS i, unnest([%s]) AS open FROM %s)
-        GROUP BY 1, 2"""
-            .formatted(
-                Kind.sql("cell", options.dateFormat()),
-                Kind.TEXT.ordinal(),
-                Sql.matches("cell", TOTAL),
-                Sql.matches("cell", PLAIN),
-                Digits.OF_DOUBLE,
-                Sql.text(MANY_DIGITS),
-                file.each(i -> "c" + i),
-                file.each(Integer::toString),
-                file.each(i -> Boolean.toString(open.test(i))),
-                file.rows(most));
-    rows = 0;
-    totalLabels = 0;
-    tallies.clear();
-    IntStream.range(0, file.width())
-        .forEach(i -> tallies.add(new Tally(new EnumMap<>(Kind.class), 0, false, true, false)));
-    database.list(query, this::add);
+  /** SQL for whether a cell may show something that the sample did not. */
+  private String isNews(int column) {
+    Tally tally = tallies.get(column);
+    String cell = "c" + column;
+    if (tally.count(Kind.TEXT) > tally.typed() || tally.has(Kind.IDENTIFIER)) {
+      // A column that is mostly text stays text, whatever follows.
+      return (file.isTidy() ? "false" : Tally.isPadded(cell))
+          + (column == 0 ? " OR " + Sql.matches(cell, Spellings.TOTAL) : "");
+    }
+    // The user's date format may match anything.
+    return Usual.pattern(tally)
+        .filter(pattern -> options.dateFormat() == null)
+        .map(pattern -> "NOT " + Sql.matches(cell, pattern))
+        .orElse("true");
   }
 
-  private Tally add(ResultSet group) throws SQLException {
-    int column = group.getInt(1);
-    Tally old = tallies.get(column);
-    old.kinds.put(Kind.values()[group.getInt(2)], group.getLong(3));
-    rows += column == 0 ? group.getLong(3) : 0;
-    totalLabels += group.getLong(6);
-    int longest = Math.max(old.longest, group.getInt(4));
-    boolean padded = old.padded || group.getBoolean(5);
-    boolean plain = old.plain && group.getBoolean(7);
-    boolean manyDigits = old.manyDigits || group.getBoolean(8);
-    return tallies.set(column, new Tally(old.kinds, longest, padded, plain, manyDigits));
+  // All cells go through one expression, as DuckDB is slow to plan a large one for each column.
+  private String cellsOf(String rows) {
+    return "(SELECT unnest([%s]) AS cell, unnest([%s]) AS i FROM %s)"
+        .formatted(file.each(i -> "c" + i), file.each(Integer::toString), rows);
+  }
+
+  /** Adds cells to the tallies, and gives their number. */
+  private long count(String cells) throws SQLException {
+    String query =
+        "SELECT i, kind, count(*), %s FROM (SELECT i, cell, %s AS kind FROM %s) GROUP BY 1, 2"
+            .formatted(
+                Arrays.stream(Mark.values())
+                    .map(mark -> "bool_or(" + mark.sql + ")")
+                    .collect(Collectors.joining(", ")),
+                Kind.sql("cell", options.dateFormat()),
+                cells);
+    return database.list(query, this::add).stream().mapToLong(Long::longValue).sum();
+  }
+
+  private long add(ResultSet group) throws SQLException {
+    Set<Mark> marks = EnumSet.noneOf(Mark.class);
+    for (Mark mark : Mark.values()) {
+      if (group.getBoolean(4 + mark.ordinal())) {
+        marks.add(mark);
+      }
+    }
+    tallies.get(group.getInt(1)).add(Kind.values()[group.getInt(2)], group.getLong(3), marks);
+    return group.getLong(3);
   }
 
   CsvFile file() {
@@ -144,23 +126,14 @@ final class CsvSurvey {
   /** The first cell of a column that is of one of these kinds. */
   String example(int column, Collection<Kind> kinds) throws SQLException {
     List<Integer> codes = kinds.stream().map(Kind::ordinal).toList();
-    String test = "list_contains(%s, %s)".formatted(codes, kindOf(column));
-    return first(column, test).get(0);
-  }
-
-  /** Whether any cell of a column matches, in part. */
-  boolean holds(int column, String pattern) throws SQLException {
-    return !first(column, "regexp_matches(c%d, %s)".formatted(column, Sql.text(pattern))).isEmpty();
-  }
-
-  private String kindOf(int column) {
-    return Kind.sql("c" + column, options.dateFormat());
-  }
-
-  private List<String> first(int column, String test) throws SQLException {
-    return database.list(
-        "SELECT c%d FROM %s WHERE %s LIMIT 1".formatted(column, file.rows(Long.MAX_VALUE), test),
-        row -> Preview.visible(Preview.cut(row.getString(1), 60)));
+    String query =
+        "SELECT c%d FROM %s WHERE list_contains(%s, %s) LIMIT 1"
+            .formatted(
+                column,
+                file.rows(Long.MAX_VALUE),
+                codes,
+                Kind.sql("c" + column, options.dateFormat()));
+    return database.list(query, row -> Preview.visible(Preview.cut(row.getString(1), 60))).get(0);
   }
 
   /** Measures a column of numbers. */
@@ -196,13 +169,21 @@ final class CsvSurvey {
           "The first row of %s (%s) looks like units or a second header. Remove it, skip it with --skip-rows and name the columns with --no-header and --schema, or keep it by declaring them as string in --schema."
               .formatted(file.path(), shown(file.row(0))));
     }
-    if (totalLabels == 1 && rows > 2 && !declared.contains(0)) {
-      List<String> last = file.row(rows - 1);
-      if (last.get(0).matches(TOTAL)) {
-        throw new InputException(
-            "The last row of %s (%s) looks like totals. Leave it out with --limit %d, or keep it by declaring the first column as string in --schema."
-                .formatted(file.path(), shown(last), rows - 1));
-      }
+    if (tallies.get(0).has(Mark.TOTAL) && !declared.contains(0)) {
+      checkTotals();
+    }
+  }
+
+  private void checkTotals() throws SQLException {
+    String query =
+        "SELECT CASE WHEN count_if(%s) = 1 THEN count(*) END FROM %s"
+            .formatted(Sql.matches("c0", Spellings.TOTAL), file.rows(Long.MAX_VALUE));
+    long rows = database.list(query, row -> row.getLong(1)).get(0);
+    List<String> last = rows > 2 ? file.row(rows - 1) : List.of("");
+    if (last.get(0).matches(Spellings.TOTAL)) {
+      throw new InputException(
+          "The last row of %s (%s) looks like totals. Leave it out with --limit %d, or keep it by declaring the first column as string in --schema."
+              .formatted(file.path(), shown(last), rows - 1));
     }
   }
 

@@ -15,6 +15,9 @@ import java.util.Properties;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.locks.LockSupport;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.vector.ipc.ArrowReader;
+import org.apache.arrow.vector.types.pojo.Field;
 import org.duckdb.DuckDBConnection;
 import org.duckdb.DuckDBDriver;
 
@@ -92,6 +95,13 @@ final class Database implements AutoCloseable {
         values.add(mapper.map(rows));
       }
       return values;
+    }
+  }
+
+  /** The columns that a query would give. */
+  List<Field> fieldsOf(String query, BufferAllocator allocator) throws IOException, SQLException {
+    try (ArrowReader none = QueryReader.open(this, query + " LIMIT 0", 1, allocator)) {
+      return Fields.messageSchema(none).getFields();
     }
   }
 

@@ -2,15 +2,14 @@ package dev.udfbridge.duckdb;
 
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
-import com.fasterxml.jackson.core.JsonLocation;
 import com.fasterxml.jackson.core.JsonParseException;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
-import com.fasterxml.jackson.core.StreamReadFeature;
 import com.fasterxml.jackson.core.json.JsonReadFeature;
 import dev.udfbridge.core.schema.ArrowFields;
+import dev.udfbridge.core.schema.ColumnNames;
 import dev.udfbridge.error.InputException;
 import dev.udfbridge.types.DataType;
 import java.io.IOException;
@@ -24,6 +23,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.apache.arrow.vector.types.pojo.Field;
 
 /**
@@ -39,7 +40,6 @@ final class JsonInput {
 
   private final JsonFactory json =
       JsonFactory.builder()
-          .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
           // Python's json module writes NaN and Infinity.
           .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS)
           .enable(JsonReadFeature.ALLOW_TRAILING_COMMA)
@@ -81,12 +81,10 @@ final class JsonInput {
     forEachRecord(
         file,
         in -> {
-          JsonLocation start = in.currentTokenLocation();
+          int start = in.currentLocation().getLineNr();
           shape.add(in);
-          int end = in.currentTokenLocation().getLineNr();
-          if (start.getLineNr() == lastLine[0]
-              || start.getLineNr() != end
-              || !in.getParsingContext().inRoot()) {
+          int end = in.currentLocation().getLineNr();
+          if (start == lastLine[0] || start != end || !in.getParsingContext().inRoot()) {
             irregular.add(file);
           }
           lastLine[0] = end;
@@ -150,56 +148,53 @@ final class JsonInput {
   }
 
   private String sql(Path file, List<Field> fields) throws IOException {
+    String source =
+        "%s, format = 'newline_delimited', maximum_object_size = %d"
+            .formatted(
+                TextInput.source(readable(file, ArrowFields.typeOf(fields))),
+                TextInput.MAX_RECORD_BYTES);
+    List<String> names = ColumnNames.of(fields);
+    boolean named = JsonShape.suitDuckDb(names);
     List<String> values = new ArrayList<>();
     List<String> cells = new ArrayList<>();
     for (Field field : fields) {
+      String own = named ? shape.duckDbType(field.getName(), ArrowFields.typeOf(field)) : null;
+      int number = cells.size() + 1;
       Conversion conversion = new Conversion(field.getName(), '.', Spellings.PLAIN_DATES, options);
-      values.add(conversion.sql("c" + cells.size(), field) + " AS v" + cells.size());
-      cells.add("texts[%d] AS c%d".formatted(cells.size() + 1, cells.size()));
+      values.add(
+          (own == null ? conversion.sql("c" + number, field) : "c" + number) + " AS v" + number);
+      cells.add(
+          named
+              ? Sql.name(field.getName()) + ": " + Sql.text(own == null ? "VARCHAR" : own)
+              : "texts[%d]".formatted(number));
     }
-    return "SELECT %s FROM (SELECT %s FROM (SELECT %s AS texts FROM %s))"
-        .formatted(
-            String.join(", ", values),
-            String.join(", ", cells),
-            Conversion.members("json", fields.stream().map(Field::getName).toList()),
-            records(needsCopy(file) ? tidyCopy(file) : file));
+    String table =
+        named
+            ? "read_json(%s, records = true, columns = {%s})"
+                .formatted(source, String.join(", ", cells))
+            : "(SELECT %s FROM (SELECT %s AS texts FROM read_json_objects(%s)))"
+                .formatted(String.join(", ", cells), Conversion.members("json", names), source);
+    String aliases =
+        IntStream.rangeClosed(1, names.size())
+            .mapToObj(i -> "c" + i)
+            .collect(Collectors.joining(", "));
+    return "SELECT %s FROM %s AS records(%s)".formatted(String.join(", ", values), table, aliases);
   }
 
-  private static String records(Path file) {
-    return "read_json_objects(%s, format = 'newline_delimited', maximum_object_size = %d)"
-        .formatted(TextInput.source(file), TextInput.MAX_RECORD_BYTES);
-  }
-
-  private boolean needsCopy(Path file) {
-    return irregular.contains(file)
-        || shape.hasLongFraction()
-        || !options.encoding().equals(StandardCharsets.UTF_8)
-        || options.rowsToJudge() < Long.MAX_VALUE;
-  }
-
-  /** One record a line, in UTF-8, with quotes around numbers that DuckDB would round. */
-  private Path tidyCopy(Path file) throws IOException {
+  private Path readable(Path file, DataType type) throws IOException {
+    boolean needsCopy =
+        irregular.contains(file)
+            || shape.wouldBeRespelled(type)
+            || !options.encoding().equals(StandardCharsets.UTF_8)
+            || options.rowsToJudge() < Long.MAX_VALUE;
+    if (!needsCopy) {
+      return file;
+    }
     Path copy = Files.createTempFile(database.scratch(), null, ".jsonl");
     try (JsonGenerator out = json.createGenerator(Files.newOutputStream(copy))) {
-      forEachRecord(
-          file,
-          in -> {
-            copyRecord(in, out);
-            out.writeRaw('\n');
-          });
+      JsonCopy records = new JsonCopy(json, type);
+      forEachRecord(file, in -> records.add(in, out));
     }
     return copy;
-  }
-
-  private static void copyRecord(JsonParser in, JsonGenerator out) throws IOException {
-    do {
-      if (!in.currentToken().isNumeric()) {
-        out.copyCurrentEvent(in);
-      } else if (JsonShape.isLongFraction(in.getText())) {
-        out.writeString(in.getText());
-      } else {
-        out.writeNumber(in.getText());
-      }
-    } while (!out.getOutputContext().inRoot() && in.nextToken() != null);
   }
 }

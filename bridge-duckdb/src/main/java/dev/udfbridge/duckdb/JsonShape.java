@@ -7,11 +7,15 @@ import dev.udfbridge.types.DataType;
 import dev.udfbridge.types.DataType.Simple;
 import java.io.IOException;
 import java.math.BigDecimal;
+import java.util.Collection;
 import java.util.EnumSet;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.StringJoiner;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -46,8 +50,16 @@ final class JsonShape {
   private final Map<String, JsonShape> members = new LinkedHashMap<>();
   private final int maxKeys;
   private @Nullable JsonShape elements;
-  private Digits digits = Digits.NONE;
+  private int wholeDigits;
+  private int fractionDigits;
+  private boolean beyondDouble;
+  private boolean floating;
   private boolean longFraction;
+
+  /** How many objects there have been here, and the one that this member was last seen in. */
+  private long objects;
+
+  private long lastObject;
 
   private JsonShape(int maxKeys) {
     this.maxKeys = maxKeys;
@@ -71,17 +83,37 @@ final class JsonShape {
 
   private void addObject(JsonParser in) throws IOException {
     seen.add(Seen.OBJECT);
+    objects++;
+    // Jackson's own check for repeated keys fills a set for every object, which doubles its time.
+    Set<String> otherKeys = null;
     for (String key = in.nextFieldName(); key != null; key = in.nextFieldName()) {
-      in.nextToken();
-      JsonShape member = members.get(key);
-      if (member == null && members.size() < maxKeys) {
-        member = new JsonShape(MAX_STRUCT_KEYS);
-        members.put(key, member);
-      } else if (member == null && maxKeys == MAX_COLUMNS) {
-        throw new JsonParseException(in, "the records have more than " + maxKeys + " keys");
+      JsonShape member = member(key, in);
+      boolean repeated;
+      if (member == null) {
+        otherKeys = otherKeys == null ? new HashSet<>() : otherKeys;
+        repeated = !otherKeys.add(key);
+      } else {
+        repeated = member.lastObject == objects;
+        member.lastObject = objects;
       }
+      if (repeated) {
+        throw new JsonParseException(in, "the key \"" + key + "\" stands twice in one object");
+      }
+      in.nextToken();
       (member == null ? elements() : member).add(in);
     }
+  }
+
+  /** Null for a key past the most that a struct may have. */
+  private @Nullable JsonShape member(String key, JsonParser in) throws JsonParseException {
+    JsonShape member = members.get(key);
+    if (member == null && members.size() < maxKeys) {
+      member = new JsonShape(MAX_STRUCT_KEYS);
+      members.put(key, member);
+    } else if (member == null && maxKeys == MAX_COLUMNS) {
+      throw new JsonParseException(in, "the records have more than " + maxKeys + " keys");
+    }
+    return member;
   }
 
   private void addArray(JsonParser in) throws IOException {
@@ -110,20 +142,42 @@ final class JsonShape {
   }
 
   private void addNumber(JsonParser in) throws IOException {
-    boolean integer = in.currentToken() == JsonToken.VALUE_NUMBER_INT;
-    boolean isLong = integer && in.getNumberType() != JsonParser.NumberType.BIG_INTEGER;
-    seen.add(isLong ? Seen.INTEGER : Seen.REAL);
-    String text = in.getText();
-    int point = text.indexOf('.');
-    boolean floating = !integer && (point < 0 || text.indexOf('e') + text.indexOf('E') > -2);
-    boolean beyondDouble =
-        integer
-            ? !isLong || Math.abs((double) in.getLongValue()) >= MAX_EXACT_DOUBLE
-            : !floating && isLongFraction(text);
-    longFraction |= beyondDouble && !integer;
-    int whole = (point < 0 ? text.length() : point) - (text.startsWith("-") ? 1 : 0);
-    int fraction = point < 0 ? 0 : text.length() - point - 1;
-    digits = digits.and(new Digits(whole, fraction, beyondDouble, floating));
+    char[] text = in.getTextCharacters();
+    int start = in.getTextOffset() + (text[in.getTextOffset()] == '-' ? 1 : 0);
+    int end = in.getTextOffset() + in.getTextLength();
+    if (in.currentToken() == JsonToken.VALUE_NUMBER_INT) {
+      boolean isShort = end - start < 16;
+      boolean isLong = isShort || in.getNumberType() != JsonParser.NumberType.BIG_INTEGER;
+      seen.add(isLong ? Seen.INTEGER : Seen.REAL);
+      wholeDigits = Math.max(wholeDigits, end - start);
+      beyondDouble |=
+          !isShort && (!isLong || Math.abs((double) in.getLongValue()) >= MAX_EXACT_DOUBLE);
+      return;
+    }
+    seen.add(Seen.REAL);
+    int point = endOfDigits(text, start, end);
+    if (point == end || text[point] != '.' || endOfDigits(text, point + 1, end) < end) {
+      floating = true;
+      return;
+    }
+    wholeDigits = Math.max(wholeDigits, point - start);
+    fractionDigits = Math.max(fractionDigits, end - point - 1);
+    while (start < end && (text[start] == '0' || text[start] == '.')) {
+      start++;
+    }
+    boolean fewDigits = end - start - (start < point ? 1 : 0) <= Digits.OF_DOUBLE;
+    if (!longFraction && !(fewDigits && point - start < 16) && isLongFraction(in.getText())) {
+      longFraction = true;
+      beyondDouble = true;
+    }
+  }
+
+  private static int endOfDigits(char[] text, int start, int end) {
+    int at = start;
+    while (at < end && text[at] >= '0' && text[at] <= '9') {
+      at++;
+    }
+    return at;
   }
 
   /** Whether this number has more digits than a printed double, or is past its exact integers. */
@@ -136,17 +190,63 @@ final class JsonShape {
         || Math.abs(value.doubleValue()) >= MAX_EXACT_DOUBLE;
   }
 
-  /** Whether any number, at any depth, would lose digits in DuckDB's JSON parser. */
-  boolean hasLongFraction() {
+  /** Whether DuckDB would change a number, at any depth, that is read as {@code wanted}. */
+  boolean wouldBeRespelled(@Nullable DataType wanted) {
+    if (wanted == null) {
+      return false;
+    }
+    DataType rest = wanted == Simple.STRING ? wanted : JsonCopy.within(wanted);
+    Map<String, DataType> named = JsonCopy.membersOf(wanted);
     return longFraction
-        || (elements != null && elements.hasLongFraction())
-        || members.values().stream().anyMatch(JsonShape::hasLongFraction);
+        || (wanted == Simple.STRING && seen.contains(Seen.REAL))
+        || (elements != null && elements.wouldBeRespelled(rest))
+        || members.entrySet().stream()
+            .anyMatch(m -> m.getValue().wouldBeRespelled(named.getOrDefault(m.getKey(), rest)));
   }
 
   List<DataType.Member> members() {
     return members.entrySet().stream()
         .map(member -> new DataType.Member(member.getKey(), member.getValue().type()))
         .toList();
+  }
+
+  /** The type in which DuckDB's own reader gives a member exactly as {@code wanted}, if any. */
+  @Nullable String duckDbType(String key, DataType wanted) {
+    JsonShape member = members.get(key);
+    return member != null && member.type().equals(wanted) ? member.duckDbType() : null;
+  }
+
+  private @Nullable String duckDbType() {
+    DataType type = type();
+    if (type == Simple.STRING) {
+      return "VARCHAR";
+    } else if (seen.contains(Seen.MISSING) || seen.contains(Seen.NOT_FINITE) || longFraction) {
+      return null;
+    } else if (type instanceof DataType.ArrayOf) {
+      String element = elements().duckDbType();
+      return element == null ? null : element + "[]";
+    } else if (type instanceof DataType.Struct && suitDuckDb(members.keySet())) {
+      StringJoiner struct = new StringJoiner(", ", "STRUCT(", ")");
+      for (var member : members.entrySet()) {
+        String own = member.getValue().duckDbType();
+        if (own == null) {
+          return null;
+        }
+        struct.add(Sql.name(member.getKey()) + " " + own);
+      }
+      return struct.toString();
+    }
+    return type instanceof Simple ? type.toString() : null;
+  }
+
+  /** Whether these keys can be DuckDB's names, which are not empty and ignore letter case. */
+  static boolean suitDuckDb(Collection<String> keys) {
+    return keys.stream()
+            .filter(key -> !key.isEmpty() && !key.contains("\0"))
+            .map(key -> key.toLowerCase(Locale.ROOT))
+            .distinct()
+            .count()
+        == keys.size();
   }
 
   /** Values of several kinds are kept as their text. */
@@ -156,7 +256,9 @@ final class JsonShape {
     boolean notFinite = kinds.remove(Seen.NOT_FINITE);
     if (!kinds.isEmpty() && EnumSet.of(Seen.INTEGER, Seen.REAL).containsAll(kinds)) {
       boolean whole = !kinds.contains(Seen.REAL) && !notFinite;
-      return whole ? Simple.BIGINT : digits.and(new Digits(0, 0, false, notFinite)).type();
+      return whole
+          ? Simple.BIGINT
+          : new Digits(wholeDigits, fractionDigits, beyondDouble, floating || notFinite).type();
     } else if (kinds.size() != 1 || notFinite) {
       return Simple.STRING;
     } else if (kinds.contains(Seen.BOOLEAN)) {

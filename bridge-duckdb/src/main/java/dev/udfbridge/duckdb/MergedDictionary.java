@@ -1,7 +1,6 @@
 package dev.udfbridge.duckdb;
 
 import dev.udfbridge.error.StorageException;
-import java.io.IOException;
 import java.time.ZoneOffset;
 import java.util.HashMap;
 import java.util.List;
@@ -38,7 +37,7 @@ final class MergedDictionary implements AutoCloseable {
   }
 
   /** Gives {@code indexes}, which point into {@code current}, new buffers that point into this. */
-  void renumber(FieldVector indexes, FieldVector current) throws IOException {
+  void renumber(FieldVector indexes, FieldVector current) {
     if (current.getValueCount() != latestPositions.length
         || !current.getChildrenFromFields().isEmpty()
         || !addresses(current).equals(addresses(latest))) {
@@ -56,7 +55,7 @@ final class MergedDictionary implements AutoCloseable {
     }
   }
 
-  private void add(FieldVector current, String column) throws IOException {
+  private void add(FieldVector current, String column) {
     Cells.Column texts =
         new Cells(new MapDictionaryProvider(), ZoneOffset.UTC).of(List.of(current)).get(0);
     latestPositions = new int[current.getValueCount()];

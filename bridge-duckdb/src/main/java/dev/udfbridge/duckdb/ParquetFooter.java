@@ -31,7 +31,11 @@ record ParquetFooter(List<Node> columns, List<Field> arrow) {
   private static final Logger LOG = LoggerFactory.getLogger(ParquetFooter.class);
 
   /** A column or a group in Parquet's own schema. */
-  record Node(String name, boolean int96, boolean list, List<Node> children) {}
+  record Node(String name, boolean int96, boolean list, List<Node> children) {
+    boolean holdsInt96() {
+      return int96 || children.stream().anyMatch(Node::holdsInt96);
+    }
+  }
 
   private record Row(String name, String type, String converted, int precision, int children) {
     static Row of(ResultSet row) throws SQLException {
@@ -78,6 +82,10 @@ record ParquetFooter(List<Node> columns, List<Field> arrow) {
           e.getMessage());
       return List.of();
     }
+  }
+
+  boolean hasInt96() {
+    return columns.stream().anyMatch(Node::holdsInt96);
   }
 
   /** DuckDB's columns under their own names and types, as far as their layout allows. */

@@ -7,10 +7,10 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.arrow.memory.BufferAllocator;
-import org.apache.arrow.vector.ipc.ArrowReader;
 import org.apache.arrow.vector.types.FloatingPointPrecision;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
@@ -21,11 +21,21 @@ final class ParquetInput {
 
   static List<Query> queries(
       List<Path> files, Database database, ReadOptions options, BufferAllocator allocator) {
+    Map<Path, ParquetFooter> footers = new LinkedHashMap<>();
+    files.forEach(file -> footers.put(file, footer(file, database)));
+    List<Path> unsure =
+        footers.entrySet().stream()
+            .filter(footer -> footer.getValue().hasInt96())
+            .map(Map.Entry::getKey)
+            .toList();
+    String int96 = Int96.needsNanos(unsure, database, allocator) ? "timestamp_ns" : "timestamp";
     Columns columns = new Columns();
     Map<Integer, ArrowType> widest = new HashMap<>();
     List<List<Field>> schemas = new ArrayList<>();
-    for (Path file : files) {
-      List<Field> fields = fields(file, database, options, allocator);
+    for (var footer : footers.entrySet()) {
+      Path file = footer.getKey();
+      List<Field> read = fields(file, int96, database, allocator);
+      List<Field> fields = footer.getValue().restore(read, options.zone().getId());
       schemas.add(fields);
       int[] at = columns.add(ColumnNames.of(fields));
       for (int i = 0; i < at.length; i++) {
@@ -36,7 +46,7 @@ final class ParquetInput {
     for (List<Field> fields : schemas) {
       int[] at = columns.add(ColumnNames.of(fields));
       List<ArrowType> types = Arrays.stream(at).mapToObj(widest::get).toList();
-      queries.add(query(files.get(queries.size()), fields, types));
+      queries.add(query(files.get(queries.size()), int96, fields, types));
     }
     return queries;
   }
@@ -47,20 +57,27 @@ final class ParquetInput {
     return database.list(query, row -> row.getLong(1)).get(0);
   }
 
-  private static List<Field> fields(
-      Path file, Database database, ReadOptions options, BufferAllocator allocator) {
+  private static ParquetFooter footer(Path file, Database database) {
     try {
-      ParquetFooter footer = ParquetFooter.read(file, database);
-      try (ArrowReader none = QueryReader.open(database, from(file) + " LIMIT 0", 1, allocator)) {
-        return footer.restore(Fields.messageSchema(none).getFields(), options.zone().getId());
-      }
+      return ParquetFooter.read(file, database);
     } catch (IOException | SQLException e) {
       throw Failures.unreadable(file, e);
     }
   }
 
-  private static String from(Path file) {
-    return "FROM read_parquet(%s, hive_partitioning = false)".formatted(Sql.file(file));
+  private static List<Field> fields(
+      Path file, String int96, Database database, BufferAllocator allocator) {
+    try {
+      return database.fieldsOf(from(file, int96), allocator);
+    } catch (IOException | SQLException e) {
+      throw Failures.unreadable(file, e);
+    }
+  }
+
+  /** A query for all of a file, with its INT96 timestamps in this form. */
+  static String from(Path file, String int96) {
+    return "FROM read_parquet(%s, hive_partitioning = false, int96_as = '%s')"
+        .formatted(Sql.file(file), int96);
   }
 
   // pandas writes a column as integers in one file, and as doubles in one where it has a NULL.
@@ -79,7 +96,7 @@ final class ParquetInput {
     return type instanceof ArrowType.Int || type instanceof ArrowType.FloatingPoint;
   }
 
-  private static Query query(Path file, List<Field> own, List<ArrowType> widest) {
+  private static Query query(Path file, String int96, List<Field> own, List<ArrowType> widest) {
     List<Field> fields = new ArrayList<>();
     List<String> values = new ArrayList<>();
     for (Field field : own) {
@@ -89,7 +106,7 @@ final class ParquetInput {
       values.add((widens ? widened(value, field, type) : value) + " AS v" + fields.size());
       fields.add(widens ? Fields.with(field, type, List.of()) : field);
     }
-    return new Query(file, fields, "SELECT " + String.join(", ", values) + " " + from(file));
+    return new Query(file, fields, "SELECT " + String.join(", ", values) + " " + from(file, int96));
   }
 
   private static String widened(String value, Field field, ArrowType type) {

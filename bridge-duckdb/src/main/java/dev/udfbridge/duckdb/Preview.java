@@ -67,7 +67,7 @@ final class Preview {
     };
   }
 
-  private void add(List<Cells.Column> columns, int row) throws IOException {
+  private void add(List<Cells.Column> columns, int row) {
     List<String> line = new ArrayList<>();
     for (Cells.Column column : columns) {
       line.add(visible(cut(Objects.requireNonNullElse(column.text(row), "NULL"), width)));

@@ -18,6 +18,9 @@ final class Spellings {
   static final String OFFSET = " ?(Z|UTC|[-+]\\d\\d(:?\\d\\d(:\\d\\d)?)?)";
   static final String ISO_DATE = "\\d{4}-\\d\\d-\\d\\d";
 
+  /** How a row of totals is labelled. */
+  static final String TOTAL = "(?i)(grand )?(totals?|totale|totaal|sum|summe|gesamt|somme|suma):?";
+
   /** The date formats that cannot be mistaken, with {@code /} for any separator. */
   static final List<String> PLAIN_DATES =
       List.of("%Y/%m/%d", "%d/%b/%Y", "%d/%B/%Y", "%b/%d/%Y", "%B/%d/%Y");

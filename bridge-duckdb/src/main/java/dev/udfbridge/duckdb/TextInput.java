@@ -28,7 +28,10 @@ final class TextInput {
       // A decoder of its own reports bad bytes, where a charset would replace them.
       BufferedReader text =
           new BufferedReader(new InputStreamReader(bytes, options.encoding().newDecoder()));
-      skip(text, '\ufeff');
+      text.mark(1);
+      if (text.read() != '\ufeff') {
+        text.reset();
+      }
       return text;
     } catch (IOException e) {
       AutoCloseables.close(e, bytes);
@@ -44,14 +47,6 @@ final class TextInput {
     } catch (IOException e) {
       AutoCloseables.close(e, bytes);
       throw e;
-    }
-  }
-
-  /** Passes over the next character if it is this one. */
-  static void skip(BufferedReader text, char unwanted) throws IOException {
-    text.mark(1);
-    if (text.read() != unwanted) {
-      text.reset();
     }
   }
 

@@ -3,12 +3,11 @@ package dev.udfbridge.duckdb;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
-import java.time.LocalTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
-import java.time.format.DateTimeFormatter;
-import java.time.temporal.ChronoUnit;
-import java.util.function.IntFunction;
+import java.time.zone.ZoneRules;
+import java.util.function.IntToLongFunction;
+import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.vector.BaseFixedWidthVector;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.types.DateUnit;
@@ -17,44 +16,89 @@ import org.apache.arrow.vector.types.pojo.ArrowType;
 
 /** Spells dates, times and durations in ISO 8601, with every digit that they hold. */
 final class TimeText {
+  private static final long SECONDS_PER_DAY = 86_400;
+  private static final long NANOS_PER_SECOND = 1_000_000_000;
+
   private TimeText() {}
 
-  static IntFunction<String> of(FieldVector vector, ZoneId zone) {
+  static Cells.Spelling of(FieldVector vector, ZoneId zone) {
     ArrowType type = vector.getField().getType();
+    IntToLongFunction counts = counts(vector);
     if (type instanceof ArrowType.Date date) {
-      long perDay = date.getUnit() == DateUnit.DAY ? 1 : Duration.ofDays(1).toMillis();
-      return row -> LocalDate.ofEpochDay(Math.floorDiv(count(vector, row), perDay)).toString();
+      return date.getUnit() == DateUnit.DAY
+          ? (row, out) -> date(counts.applyAsLong(row), out)
+          : (row, out) -> date(Math.floorDiv(counts.applyAsLong(row), SECONDS_PER_DAY * 1000), out);
     } else if (type instanceof ArrowType.Time time) {
-      return row ->
-          DateTimeFormatter.ISO_LOCAL_TIME.format(
-              LocalTime.MIDNIGHT.plus(span(vector, row, time.getUnit())));
+      return split(counts, time.getUnit(), TimeText::clock);
     } else if (type instanceof ArrowType.Timestamp timestamp) {
-      DateTimeFormatter format =
-          timestamp.getTimezone() == null
-              ? DateTimeFormatter.ISO_LOCAL_DATE_TIME.withZone(ZoneOffset.UTC)
-              : DateTimeFormatter.ISO_OFFSET_DATE_TIME.withZone(zone);
-      return row -> format.format(Instant.EPOCH.plus(span(vector, row, timestamp.getUnit())));
-    } else if (type instanceof ArrowType.Duration duration) {
-      return row -> span(vector, row, duration.getUnit()).toString();
+      Moment moment =
+          timestamp.getTimezone() == null ? TimeText::wallTime : instant(zone.getRules());
+      return split(counts, timestamp.getUnit(), moment);
     }
-    return row -> vector.getObject(row).toString();
+    return split(
+        counts,
+        ((ArrowType.Duration) type).getUnit(),
+        (seconds, nanos, out) -> out.add(Duration.ofSeconds(seconds, nanos).toString()));
   }
 
-  private static Duration span(FieldVector vector, int row, TimeUnit unit) {
-    return Duration.of(
-        count(vector, row),
+  private interface Moment {
+    void write(long seconds, long nanos, Text out);
+  }
+
+  private static Cells.Spelling split(IntToLongFunction counts, TimeUnit unit, Moment moment) {
+    long perSecond =
         switch (unit) {
-          case SECOND -> ChronoUnit.SECONDS;
-          case MILLISECOND -> ChronoUnit.MILLIS;
-          case MICROSECOND -> ChronoUnit.MICROS;
-          case NANOSECOND -> ChronoUnit.NANOS;
-        });
+          case SECOND -> 1;
+          case MILLISECOND -> 1000;
+          case MICROSECOND -> 1_000_000;
+          case NANOSECOND -> NANOS_PER_SECOND;
+        };
+    long nanosEach = NANOS_PER_SECOND / perSecond;
+    return (row, out) -> {
+      long count = counts.applyAsLong(row);
+      long seconds = Math.floorDiv(count, perSecond);
+      moment.write(seconds, (count - seconds * perSecond) * nanosEach, out);
+    };
+  }
+
+  private static Moment instant(ZoneRules rules) {
+    return (seconds, nanos, out) -> {
+      ZoneOffset offset = rules.getOffset(Instant.ofEpochSecond(seconds));
+      wallTime(seconds + offset.getTotalSeconds(), nanos, out);
+      out.add(offset.getId());
+    };
+  }
+
+  // DateTimeFormatter gives the same text in ten times as long.
+  private static void wallTime(long seconds, long nanos, Text out) {
+    date(Math.floorDiv(seconds, SECONDS_PER_DAY), out);
+    clock(seconds, nanos, out.add('T'));
+  }
+
+  private static void date(long days, Text out) {
+    LocalDate date = LocalDate.ofEpochDay(days);
+    int year = date.getYear();
+    if (year < 0 || year > 9999) {
+      out.add(date.toString());
+    } else {
+      out.addPair(year / 100).addPair(year % 100);
+      out.add('-').addPair(date.getMonthValue()).add('-').addPair(date.getDayOfMonth());
+    }
+  }
+
+  private static void clock(long seconds, long nanos, Text out) {
+    int ofDay = (int) Math.floorMod(seconds, SECONDS_PER_DAY);
+    out.addPair(ofDay / 3600).add(':').addPair(ofDay / 60 % 60).add(':').addPair(ofDay % 60);
+    if (nanos > 0) {
+      out.addFraction(nanos, 9).trimZeros();
+    }
   }
 
   // Arrow has a class for each unit and width, and no accessor that they share.
-  private static long count(FieldVector vector, int row) {
+  private static IntToLongFunction counts(FieldVector vector) {
+    ArrowBuf data = vector.getDataBuffer();
     return ((BaseFixedWidthVector) vector).getTypeWidth() == Integer.BYTES
-        ? vector.getDataBuffer().getInt((long) row * Integer.BYTES)
-        : vector.getDataBuffer().getLong((long) row * Long.BYTES);
+        ? row -> data.getInt((long) row * Integer.BYTES)
+        : row -> data.getLong((long) row * Long.BYTES);
   }
 }

@@ -2,6 +2,7 @@ package dev.udfbridge.duckdb;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.udfbridge.Table;
 import java.io.IOException;
 import java.nio.charset.Charset;
 import java.nio.file.Files;
@@ -96,6 +97,7 @@ class CsvLayoutTest extends FileFixture {
   @Test
   void anEmptyLineInTheOnlyColumnIsNull() throws IOException {
     assertThat(read(save("one.csv", "s\na\n\n\"\"\nb\n")).rows()).isEqualTo("a\n\n\"\"\nb\n");
+    assertThat(read(save("end.csv", "s\na\n\nb\n\n\n")).rows()).isEqualTo("a\n\nb\n");
   }
 
   @ParameterizedTest
@@ -111,6 +113,7 @@ class CsvLayoutTest extends FileFixture {
     String header =
         IntStream.range(0, 1000).mapToObj(i -> "c" + i).collect(Collectors.joining(","));
     Path file = save("wide.csv", header + "\n" + "1.5,".repeat(999) + "1.5\n" + "NA,".repeat(999));
-    assertThat(read(file).rows()).isEqualTo("1.5,".repeat(999) + "1.5\n" + ",".repeat(999) + "\n");
+    assertThat(read(file).rows())
+        .isEqualTo("1.5,".repeat(999) + "1.5\n\"\"" + ",".repeat(999) + "\n");
   }
 }

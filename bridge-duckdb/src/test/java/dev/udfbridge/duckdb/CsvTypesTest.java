@@ -2,6 +2,7 @@ package dev.udfbridge.duckdb;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.udfbridge.Table;
 import java.io.IOException;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
@@ -23,7 +24,7 @@ class CsvTypesTest extends FileFixture {
       delimiter = '|',
       textBlock =
           """
-          1&NA&-3                           | bigint        | 1&&-3
+          1&NA&-3                           | bigint        | 1&""&-3
           007&12                            | string        | 007&12
           +4915112345678&12                 | string        | +4915112345678&12
           9223372036854775807&1             | bigint        | 9223372036854775807&1
@@ -39,8 +40,8 @@ class CsvTypesTest extends FileFixture {
           1.5&2&x                           | string        | 1.5&2&x
           1.5e999&2                         | string        | 1.5e999&2
           192.168.100.200&10.100.100.100    | string        | 192.168.100.200&10.100.100.100
-          TRUE&false&null                   | boolean       | true&false&
-          2024-02-29&NA                     | date          | 2024-02-29&
+          TRUE&false&null                   | boolean       | true&false&""
+          2024-02-29&NA                     | date          | 2024-02-29&""
           2024-02-29&2023-02-29             | string        | 2024-02-29&2023-02-29
           01/02/2024&13/02/2024             | date          | 2024-02-01&2024-02-13
           1/2/2024&2/13/2024 1:30 PM        | timestamp_ntz | 2024-01-02T00:00:00&2024-02-13T13:30:00
@@ -90,6 +91,30 @@ class CsvTypesTest extends FileFixture {
     Table table = read(save("late.csv", "a,b,c\n" + "1,2,\n".repeat(30_000) + "1.5,02,7\n"));
     assertThat(table.types()).isEqualTo("a:double b:string c:bigint");
     assertThat(table.rows()).hasLineCount(30_001).endsWith("1.0,2,\n1.5,02,7\n");
+  }
+
+  /** The rows past the first few thousand are surveyed, and converted, in quicker ways. */
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          12                   | NA
+          12                   | 1 000
+          1.5                  | 0.12345678901234567891
+          1,5                  | 1.234,5
+          true                 | 1
+          2024-01-31           | 2023-02-29
+          2024-01-31 10:00:00  | 2024-01-31 10:00:00.1234567
+          2024-01-31T10:00:00Z | 2024-01-31T10:00:00 UTC
+          01/02/2024           | 2/13/2024 1:30 PM
+          01.02.2024           | 13 02 2024
+          """)
+  void aLateValueCountsAsAnEarlyOneDoes(String usual, String late) throws IOException {
+    Table early = read(column(usual + "&" + late));
+    Table table = read(column((usual + "&").repeat(5000) + late));
+    assertThat(table.types()).isEqualTo(early.types());
+    assertThat(table.rows()).hasLineCount(5001).endsWith(early.rows());
   }
 
   @ParameterizedTest

@@ -2,7 +2,11 @@ package dev.udfbridge.duckdb;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.udfbridge.Table;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -39,6 +43,14 @@ class JsonInputTest extends FileFixture {
   }
 
   @Test
+  void aNumberThatIsReadAsTextKeepsItsSpelling() throws IOException {
+    assertThat(json("{'v':1.10,'l':[2.50]}\n{'v':[1e3],'l':['x']}").rows())
+        .isEqualTo("1.10,\"[\"\"2.50\"\"]\"\n[1e3],\"[\"\"x\"\"]\"\n");
+    assertThat(read(save("v.jsonl", "{\"v\":1.10}"), DEFAULTS.withSchema("v string")).rows())
+        .isEqualTo("1.10\n");
+  }
+
+  @Test
   void aLateRecordChangesTypesAndAddsKeys() throws IOException {
     Table table = json("{'a':1,'b':[1]}\n".repeat(25_000) + "{'a':'x','b':[0.5],'c/~':true}\n");
     assertThat(table.types()).isEqualTo("a:string b:array<double> `c/~`:boolean");
@@ -61,5 +73,44 @@ class JsonInputTest extends FileFixture {
     refusal(save("b.json", "{\"a\":1}\n{\"a\":2}\n3"), DEFAULTS).hasMessageContaining("line 3");
     refusal(save("c.json", "{\"a\":" + "[".repeat(5000)), DEFAULTS).hasMessageContaining("nesting");
     refusal(save("d.json", ""), DEFAULTS).hasMessageContaining("--schema");
+  }
+
+  /** Keys that differ only in letter case rule out DuckDB's typed reader. */
+  @Test
+  void bothWaysOfReadingAgree() throws IOException {
+    List<String> scalars =
+        List.of(
+            "null",
+            "true",
+            "7",
+            "-0",
+            "-0.0",
+            "0.1",
+            "1e300",
+            "NaN",
+            "-Infinity",
+            "9007199254740993",
+            "0.12345678901234567891",
+            "123456789012345678901",
+            "'NA'",
+            "''",
+            "'\\u00e9\\n'",
+            "'1'");
+    List<String> forms =
+        List.of("%s", "[%s,null]", "{'x':%s,'y z':[]}", "[{'x':%s,'X':1}]", "[[%s]]");
+    Random random = new Random(2);
+    List<String> records = new ArrayList<>(List.of("", "", ""));
+    for (int column = 0; column < 120; column++) {
+      String form = forms.get(column % forms.size());
+      for (int row = 0, at = random.nextInt(scalars.size()); row < records.size(); row++) {
+        at = (at + random.nextInt(3)) % scalars.size();
+        String shape = random.nextInt(12) == 0 ? "%s" : form;
+        records.set(
+            row, records.get(row) + ",'c" + column + "':" + shape.formatted(scalars.get(at)));
+      }
+    }
+    String text =
+        records.stream().map("{'a':1,'@':2%s}\n"::formatted).collect(Collectors.joining());
+    assertThat(json(text.replace('@', 'b')).rows()).isEqualTo(json(text.replace('@', 'A')).rows());
   }
 }

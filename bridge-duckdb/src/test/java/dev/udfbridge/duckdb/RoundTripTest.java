@@ -2,16 +2,21 @@ package dev.udfbridge.duckdb;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.udfbridge.Table;
 import dev.udfbridge.core.schema.ArrowFields;
 import dev.udfbridge.types.DataType;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.Random;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.apache.arrow.vector.ipc.ArrowReader;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class RoundTripTest extends FileFixture {
@@ -53,6 +58,33 @@ class RoundTripTest extends FileFixture {
     Path source = save("in.csv", text.toString());
     ReadOptions doubles = DEFAULTS.withSchema("d double");
     assertThat(read(convert(source, doubles, name))).isEqualTo(read(source, doubles));
+  }
+
+  @ParameterizedTest
+  @CsvSource({"a.csv, 1", "a.csv, 2", "a.tsv, 3", "a.csv.gz, 1"})
+  void rowsOfNullsAndEmptyStringsComeBackExactly(String name, int width) throws IOException {
+    Random random = new Random(width);
+    List<String> cells = List.of("null", "null", "null", "\"\"", "\"\"", "\"\u3000\"", "\"x\"");
+    ReadOptions texts = DEFAULTS.withBatchRows(2);
+    for (int round = 0; round < 10; round++) {
+      StringBuilder json = new StringBuilder();
+      for (int row = 0; row <= round / 2; row++) {
+        json.append(
+            IntStream.range(0, width)
+                .mapToObj(i -> "\"c%d\":%s".formatted(i, cells.get(random.nextInt(cells.size()))))
+                .collect(Collectors.joining(",", "{", "}\n")));
+      }
+      Path file = convert(save("in.jsonl", json.toString()), texts, name);
+      assertThat(Files.readString(convert(file, texts, "out.jsonl"))).isEqualTo(json.toString());
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"{\"n\":%s}\n", "{\"n\":%s,\"s\":null}\n"})
+  void nullsAmongNumbersComeBackExactly(String record) throws IOException {
+    String json = record.repeat(4).formatted("null", "1", "null", "null");
+    Path file = convert(save("in.jsonl", json), DEFAULTS, "a.csv");
+    assertThat(Files.readString(convert(file, DEFAULTS, "out.jsonl"))).isEqualTo(json);
   }
 
   @Test
