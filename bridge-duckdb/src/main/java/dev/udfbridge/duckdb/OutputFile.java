@@ -18,6 +18,11 @@ import java.util.zip.GZIPOutputStream;
 
 /** Replaces an output file whole or not at all. */
 final class OutputFile {
+  /** Writes the content of a file that exists and is empty. */
+  interface Filler {
+    void fill(Path draft) throws IOException;
+  }
+
   private OutputFile() {}
 
   static void check(Path output) {
@@ -33,6 +38,10 @@ final class OutputFile {
   }
 
   static void write(Rows rows, Path output, ZoneId zone) {
+    replace(output, draft -> fill(draft, rows, output, zone));
+  }
+
+  static void replace(Path output, Filler filler) {
     check(output);
     try {
       // A symbolic link is written through, as a shell's redirection would.
@@ -41,7 +50,7 @@ final class OutputFile {
       try (Janitor janitor = Janitor.watch(draft)) {
         Files.createFile(draft);
         copyPermissions(target, draft);
-        fill(draft, rows, output, zone);
+        filler.fill(draft);
         try (FileChannel written = FileChannel.open(draft, StandardOpenOption.WRITE)) {
           // Else a power cut could leave the new name on an empty file, with the older one gone.
           written.force(false);

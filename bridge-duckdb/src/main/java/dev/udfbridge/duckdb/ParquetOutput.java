@@ -72,7 +72,7 @@ final class ParquetOutput {
   }
 
   /** The file and options of a COPY statement. */
-  private static String target(Schema schema, Path file) {
+  static String target(Schema schema, Path file) {
     Optional<String> repeated =
         Fields.repeatedName(schema.getFields(), name -> name.toLowerCase(Locale.ROOT));
     if (repeated.isPresent()) {
