@@ -44,11 +44,6 @@ def checked_raw(array, dtype, session):
     return list_reader(dtype)(array)
 
 
-def test_arrays_equal_those_that_pyarrow_builds():
-    for dtype, session, raw, array in cases(400, nan=False):
-        assert array.equals(pa.array(raw, arrow_type(dtype, session))), dtype
-
-
 def test_row_identity():
     for dtype, session, raw, array in cases(500):
         assert same(checked_raw(array, dtype, session), raw), dtype

@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from itertools import pairwise
+from contextlib import suppress
+from decimal import Decimal
+from itertools import islice, pairwise, repeat
+from operator import sub
 from typing import Any
 
 import pyarrow as pa
@@ -34,6 +37,8 @@ def list_reader(dtype: types.DataType) -> Reader:
             return map_reader(list_reader(dtype.keyType), list_reader(dtype.valueType))
         case types.StructType():
             return struct_reader([list_reader(field.dataType) for field in dtype])
+        case types.DecimalType():
+            return _read_decimals
     if code := NUMBER_CODES.get(type(dtype)):
         return lambda array: _read_numbers(array, code)
     return _to_list
@@ -59,7 +64,7 @@ def array_reader(read_elements: Callable[[pa.Array], Any]) -> Reader:
         except Misfit as misfit:
             blame_owner(misfit, offsets)
             raise
-        return _with_nulls(array, [values[start:stop] for start, stop in pairwise(offsets)])
+        return with_nulls(array, [values[start:stop] for start, stop in pairwise(offsets)])
 
     return read
 
@@ -69,6 +74,15 @@ def map_reader(read_keys: Reader, read_values: Reader) -> Reader:
     values_of = array_reader(lambda entries: read_values(entries.field(1)))
 
     def read(array: pa.Array) -> list[Any]:
+        offsets, entries = _elements(array)
+        with suppress(Misfit, TypeError):
+            pairs = zip(read_keys(entries.field(0)), read_values(entries.field(1)), strict=False)
+            cells = [*map(dict, map(islice, repeat(pairs), map(sub, offsets[1:], offsets)))]
+            if sum(map(len, cells)) == len(entries):
+                return with_nulls(array, cells)
+        return read_each(array)  # It says what is wrong, and where.
+
+    def read_each(array: pa.Array) -> list[Any]:
         cells = zip(keys_of(array), values_of(array), strict=True)
         entries = [None if cell[0] is None else cell for cell in cells]
         return convert_rows(lambda cell: argument_dict(*cell), entries)
@@ -80,7 +94,7 @@ def struct_reader(fields: Sequence[Reader]) -> Reader:
     def read(array: pa.Array) -> list[Any]:
         # flatten, unlike field, hides whatever lies under a NULL struct.
         columns = [field(child) for field, child in zip(fields, array.flatten(), strict=True)]
-        return _with_nulls(array, list(zip(*columns, strict=True)) or [()] * len(array))
+        return with_nulls(array, list(zip(*columns, strict=True)) or [()] * len(array))
 
     return read
 
@@ -88,6 +102,12 @@ def struct_reader(fields: Sequence[Reader]) -> Reader:
 def _to_list(array: pa.Array) -> list[Any]:
     values: list[Any] = array.to_pylist()
     return values
+
+
+def _read_decimals(array: pa.Array) -> list[Any]:
+    """By way of text, which keeps the scale and takes a third of the time of ``to_pylist``."""
+    texts = array.cast(pa.string()).to_pylist()
+    return [None if text is None else Decimal(text) for text in texts]
 
 
 def _read_numbers(array: pa.Array, code: str) -> list[Any]:
@@ -117,7 +137,7 @@ def _elements(array: pa.Array) -> tuple[list[int], pa.Array]:
     return [offset - first for offset in offsets] if first else offsets, elements
 
 
-def _with_nulls(array: pa.Array, cells: list[Any]) -> list[Any]:
+def with_nulls(array: pa.Array, cells: list[Any]) -> list[Any]:
     if not array.null_count:
         return cells
     bitmap = [None, array.buffers()[0]]

@@ -1,7 +1,7 @@
 """From lists of raw values to canonical Arrow arrays.
 
-The buffers are laid out here because ``pyarrow.array`` imports pandas wherever it is installed,
-which would cost every worker of a row function 60 MiB and a third of a second.
+Unless pandas is loaded, the buffers are laid out here. ``pyarrow.array`` imports pandas wherever it
+is installed, which would cost every worker of a row function 60 MiB and a third of a second.
 """
 
 from __future__ import annotations
@@ -11,7 +11,9 @@ import sys
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from decimal import Context, Decimal
-from itertools import accumulate, chain
+from functools import reduce
+from itertools import accumulate, compress, count, repeat
+from operator import iconcat, is_
 from typing import Any
 
 import pyarrow as pa
@@ -58,20 +60,32 @@ def list_writer(dtype: types.DataType, session: Session) -> Writer:
             convert_rows(result_converter(dtype, session), values)
             raise
 
-    def write_text(values: list[Any]) -> pa.Array:
-        with suppress(UnicodeEncodeError, pa.ArrowException):
-            if isinstance(array := pa.array(values, kind), pa.StringArray):
+    def write_natively(values: list[Any]) -> pa.Array:
+        with suppress(UnicodeEncodeError, OverflowError, pa.ArrowException):
+            if isinstance(array := pa.array(values, kind), pa.Array):
                 return array
         return write(values)  # It says what is wrong, and where.
 
-    # Once pandas is loaded, pyarrow's own builder costs nothing more and is twice as fast on text.
-    return write_text if kind == pa.string() and "pandas" in sys.modules else write
+    # Once pandas is loaded, pyarrow's own builder costs nothing more. It is slower only for
+    # numbers with no NULL among them, and for large bytes.
+    if "pandas" not in sys.modules or isinstance(dtype, types.BinaryType):
+        return write
+    if type(dtype) not in NUMBER_CODES:
+        return write_natively
+
+    def write_numbers(values: list[Any]) -> pa.Array:
+        try:
+            return build(values, None)
+        except struct.error:
+            return write_natively(values)
+
+    return write_numbers
 
 
 def _fill_nulls(values: list[Any], filler: Any) -> tuple[list[Any], pa.Buffer]:
     filled = values.copy()
     valid = bytearray(b"\1") * len(values)
-    for row in [row for row, value in enumerate(values) if value is None]:
+    for row in compress(count(), map(is_, values, repeat(None))):
         filled[row] = filler
         valid[row] = 0
     return filled, pa.py_buffer(_bitmap(valid))
@@ -95,7 +109,7 @@ def _layout(dtype: types.DataType, session: Session) -> tuple[_Layout, Any]:
             return _decimal_layout(dtype), Decimal(0)
         case types.ArrayType():
             write = list_writer(dtype.elementType, session)
-            return _list_layout(lambda cells: write(list(chain.from_iterable(cells)))), ()
+            return _list_layout(lambda cells: write(reduce(iconcat, cells, []))), ()
         case types.MapType():
             return _list_layout(_entry_writer(dtype, session)), {}
         case types.StructType():
@@ -154,8 +168,8 @@ def _entry_writer(dtype: types.MapType, session: Session) -> Writer:
     write_values = list_writer(dtype.valueType, session)
 
     def write(cells: list[dict[Any, Any]]) -> pa.Array:
-        keys = write_keys(list(chain.from_iterable(cells)))
-        values = write_values(list(chain.from_iterable(map(dict.values, cells))))
+        keys = write_keys(reduce(iconcat, cells, []))
+        values = write_values(reduce(iconcat, map(dict.values, cells), []))
         return pa.StructArray.from_arrays([keys, values], fields=[kind.key_field, kind.item_field])
 
     return write

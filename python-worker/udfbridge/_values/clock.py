@@ -37,16 +37,16 @@ def to_time(nanos: int) -> time:
             f"A time argument is {nanos} nanoseconds after midnight, but Python holds only whole"
             " microseconds within one day. Round the column to microseconds first."
         )
-    return (EPOCH + timedelta(0, 0, nanos // 1000)).time()
+    return (EPOCH + MICROSECOND * (nanos // 1000)).time()
 
 
 def to_interval(micros: int) -> timedelta:
-    return timedelta(0, 0, micros)
+    return MICROSECOND * micros
 
 
 def to_datetime(micros: int) -> datetime:
     try:
-        return EPOCH + timedelta(0, 0, micros)
+        return EPOCH + MICROSECOND * micros
     except OverflowError:
         raise _outside_calendar("timestamp", micros, "microseconds") from None
 
@@ -69,7 +69,7 @@ def wall_clock(session: Session) -> Callable[[int], datetime]:
 
     def wall_time(micros: int) -> datetime:
         try:
-            moment = zone.fromutc(epoch + timedelta(0, 0, micros))
+            moment = zone.fromutc(epoch + MICROSECOND * micros)
         except OverflowError:
             return near_calendar_end(micros)
         return datetime.combine(moment, moment.time())  # Keeps fold, and is faster than replace.
@@ -82,13 +82,14 @@ def days_of(value: date) -> int:
 
 
 def micros_of(value: timedelta) -> int:
-    return (value.days * 86_400 + value.seconds) * 1_000_000 + value.microseconds
+    return value // MICROSECOND
 
 
 def instant_reader(session: Session, from_pandas: bool) -> Callable[[datetime], int]:
     """From a datetime to its instant. A naive one is wall time in the session zone."""
     zone = session.tzinfo()
     fixed = zone.utcoffset(None)
+    local_epoch = None if fixed is None else EPOCH + fixed
 
     def offset_at(wall: datetime) -> timedelta:
         offset = zone.utcoffset(wall) or timedelta()
@@ -108,10 +109,12 @@ def instant_reader(session: Session, from_pandas: bool) -> Callable[[datetime], 
         return offset
 
     def instant(value: datetime) -> int:
+        if value.tzinfo is None and local_epoch:
+            return (value - local_epoch) // MICROSECOND
         if value.utcoffset() is not None:
             return micros_of(value - EPOCH_UTC)
         wall = value if value.tzinfo is None else value.replace(tzinfo=None)
-        return micros_of(wall - EPOCH - (offset_at(wall) if fixed is None else fixed))
+        return micros_of(wall - EPOCH - offset_at(wall))
 
     return instant
 

@@ -101,8 +101,8 @@ def convert_rows(convert: Convert, values: Sequence[Any]) -> list[Any]:
     """Converts every value but None, and gives a Misfit its row."""
     done: list[Any] = []
     try:
-        # What extend has taken stays in the list, so its length is the row that failed.
-        done.extend(None if value is None else convert(value) for value in values)
+        for value in values:
+            done.append(None if value is None else convert(value))
     except Misfit as misfit:
         misfit.row = len(done)
         raise

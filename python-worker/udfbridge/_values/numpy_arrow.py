@@ -40,10 +40,10 @@ def filled(array: pa.Array, dtype: Any, nulls: np.ndarray | None) -> np.ndarray:
 def to_arrow(values: np.ndarray, kind: pa.DataType, nulls: np.ndarray | None = None) -> pa.Array:
     """An array of ``kind``, which may be a view of ``values``."""
     data = (
-        _packed(values) if values.dtype.kind == "b" else pa.py_buffer(np.ascontiguousarray(values))
+        packed(values) if values.dtype.kind == "b" else pa.py_buffer(np.ascontiguousarray(values))
     )
     null_count = 0 if nulls is None else np.count_nonzero(nulls)
-    validity = _packed(np.logical_not(nulls)) if null_count else None
+    validity = packed(np.logical_not(nulls)) if null_count else None
     return pa.Array.from_buffers(kind, len(values), [validity, data], null_count)
 
 
@@ -60,5 +60,5 @@ def with_offsets_of(kind: pa.DataType, text: pa.Array) -> pa.Array | None:
     return pa.Array.from_buffers(kind, len(text), [validity, offsets, data], text.null_count)
 
 
-def _packed(flags: np.ndarray) -> pa.Buffer:
+def packed(flags: np.ndarray) -> pa.Buffer:
     return pa.py_buffer(np.packbits(flags, bitorder="little"))

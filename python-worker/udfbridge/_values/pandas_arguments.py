@@ -20,12 +20,13 @@ from udfbridge._values.arrow_read import (
     array_reader,
     list_reader,
     map_reader,
-    struct_reader,
+    with_nulls,
 )
 from udfbridge._values.arrow_types import NUMBER_CODES
 from udfbridge._values.container import Slicer
-from udfbridge._values.misfit import Misfit, convert_rows, type_text
+from udfbridge._values.misfit import Misfit, type_text
 from udfbridge._values.numpy_arrow import bits_of, filled, nulls_of, numbers_of, with_offsets_of
+from udfbridge._values.numpy_clock import NAT, ticks_of
 from udfbridge._values.pandas_internals import PANDAS_3, text_maker
 from udfbridge._values.row_arguments import arguments
 from udfbridge._values.rules import LARGEST_EXACT_FLOAT
@@ -36,7 +37,6 @@ Prepare = Callable[[pa.Array], Slicer]
 
 _UTC = Session("UTC", exact_pandas=False)
 _LARGE_TEXT = pa.large_string()
-_NAT = np.iinfo(np.int64).min
 _MOST_MICROS_IN_NANOS = np.iinfo(np.int64).max // 1000
 _NESTED = (types.ArrayType, types.MapType, types.StructType)
 _TEMPORAL = (types.TimestampType, types.TimestampNTZType, types.DayTimeIntervalType)
@@ -87,10 +87,27 @@ def _array_slicer(dtype: types.DataType, session: Session) -> Prepare:
             return partial(_timestamps, isinstance(dtype, types.TimestampType), session)
         case types.DayTimeIntervalType():
             return partial(_intervals, exact or PANDAS_3)
-    read = _cell_reader(dtype, session)
     if isinstance(dtype, _NESTED):
-        return partial(_mutable_cells, read)
-    return lambda array: _copier(_objects(read(array)))
+        return partial(_mutable_cells, _cell_reader(dtype, session))
+    read = _flat_object_reader(dtype, session)
+    return lambda array: _copier(read(array))
+
+
+def _flat_object_reader(dtype: types.DataType, session: Session) -> Callable[[pa.Array], Any]:
+    """As ``_cell_reader``, but to an array, which pyarrow or NumPy fills where that is exact."""
+    read, ticks = _cell_reader(dtype, session), ticks_of(dtype, session)
+
+    def read_objects(array: pa.Array) -> Any:
+        if ticks:
+            nulls = nulls_of(array)
+            raw = filled(array, _numpy_type(dtype), nulls)
+            if not ticks.holds(raw):
+                return read(array)  # It says what is wrong, and where.
+            if isinstance(dtype, types.DateType):
+                return ticks.objects(raw, nulls)
+        return array.to_numpy(zero_copy_only=False)
+
+    return read_objects
 
 
 def key_reader(dtype: types.DataType, session: Session) -> Reader:
@@ -143,11 +160,11 @@ def _integers(kind: np.dtype, array: pa.Array) -> Slicer:
     values = filled(array, kind, nulls)
     if nulls is None:
         return _copier(values)
-    with_nulls = _copier(np.where(nulls, np.float64("nan"), values.astype(np.float64)))
+    beside_nulls = _copier(np.where(nulls, np.float64("nan"), values.astype(np.float64)))
     if kind.itemsize == 8:
         is_large = (values > LARGEST_EXACT_FLOAT) | (values < -LARGEST_EXACT_FLOAT)
-        with_nulls = _either(is_large, _masked(values, nulls), with_nulls)
-    return _either(nulls, with_nulls, _copier(values))
+        beside_nulls = _either(is_large, _masked(values, nulls), beside_nulls)
+    return _either(nulls, beside_nulls, _copier(values))
 
 
 def _nullable(kind: np.dtype, array: pa.Array) -> Slicer:
@@ -193,9 +210,9 @@ def _timestamps(has_zone: bool, session: Session, array: pa.Array) -> Slicer:
 def _intervals(as_micros: bool, array: pa.Array) -> Slicer:
     nulls = nulls_of(array)
     micros = filled(array, np.int64, nulls)
-    if len(micros) and micros.min() == _NAT:
+    if len(micros) and micros.min() == NAT:
         raise Misfit(
-            f"An interval argument is {_NAT} microseconds, which pandas would take for a missing"
+            f"An interval argument is {NAT} microseconds, which pandas would take for a missing"
             " value. Filter such rows out, or use a row or pyarrow function.",
             int(micros.argmin()),
         )
@@ -205,7 +222,7 @@ def _intervals(as_micros: bool, array: pa.Array) -> Slicer:
 
 
 def _ticks(kind: str, ticks: np.ndarray, nulls: np.ndarray | None) -> np.ndarray:
-    return (ticks if nulls is None else np.where(nulls, _NAT, ticks)).view(kind)
+    return (ticks if nulls is None else np.where(nulls, NAT, ticks)).view(kind)
 
 
 def _nanos_if_they_fit(kind: str, micros: np.ndarray, nulls: np.ndarray | None) -> Slicer:
@@ -233,8 +250,7 @@ def _cell_reader(dtype: types.DataType, session: Session) -> Reader:
     """To the objects that stand in an object column, or inside a nested value."""
     match dtype:
         case types.ArrayType():
-            prepare = _element_slicer(dtype.elementType, session)
-            return array_reader(lambda elements: _Sliceable(prepare(elements)))
+            return array_reader(_element_reader(dtype.elementType, session))
         case types.MapType():
             keys, values = (
                 _cell_reader(part, session) for part in (dtype.keyType, dtype.valueType)
@@ -259,20 +275,30 @@ def _time_reader(dtype: types.DataType, session: Session, missing: Any) -> Reade
     return read
 
 
-def _element_slicer(dtype: types.DataType, session: Session) -> Prepare:
-    """Each array cell is a NumPy array, whose dtype depends on its own elements alone."""
+def _element_reader(dtype: types.DataType, session: Session) -> Callable[[pa.Array], Any]:
+    """Each array cell is a NumPy array, whose dtype depends on its own elements alone.
+
+    The cells are views of one fresh array. They do not overlap, so each is its function's own.
+    """
     match dtype:
         case types.FloatType() | types.DoubleType():
-            return partial(_floats, _numpy_type(dtype))
+            return partial(_whole, partial(_floats, _numpy_type(dtype)))
         case types.IntegralType() | types.BooleanType():
-            return partial(_objects_if_null, _numpy_type(dtype))
+            prepare = partial(_objects_if_null, _numpy_type(dtype))
+            return lambda array: (
+                _Sliceable(prepare(array)) if array.null_count else _whole(prepare, array)
+            )
         case types.DayTimeIntervalType():
-            return partial(_intervals, True)
+            return partial(_whole, partial(_intervals, True))
         case types.TimestampType() | types.TimestampNTZType():
             read = _time_reader(dtype, session, pd.NaT)
         case _:
             read = _cell_reader(dtype, session)
-    return lambda array: _copier(_objects(read(array)))
+    return lambda array: _objects(read(array))
+
+
+def _whole(prepare: Prepare, array: pa.Array) -> Any:
+    return prepare(array)(0, len(array))
 
 
 class _Sliceable:
@@ -285,15 +311,19 @@ class _Sliceable:
 
 def _dict_reader(dtype: types.StructType, session: Session) -> Reader:
     names = dtype.fieldNames()
-    read = struct_reader([_cell_reader(field.dataType, session) for field in dtype])
+    fields = [_cell_reader(field.dataType, session) for field in dtype]
 
-    def to_dict(values: tuple[Any, ...]) -> dict[str, Any]:
-        cell = dict(zip(names, values))  # noqa: B905 (equal by construction; strict is slow)
-        if len(cell) < len(names):
+    def read(array: pa.Array) -> list[Any]:
+        if len({*names}) < len(names) and array.null_count < len(array):
             raise Misfit(
                 f"An argument holds {type_text(dtype)}, in which a field name repeats, so a dict"
-                " would lose a field. Rename the fields first."
+                " would lose a field. Rename the fields first.",
+                array.is_valid().to_pylist().index(True),
             )
-        return cell
+        cells: list[dict[str, Any]] = [{} for _ in range(len(array))]
+        for name, field, child in zip(names, fields, array.flatten(), strict=True):
+            for cell, value in zip(cells, field(child), strict=True):
+                cell[name] = value
+        return with_nulls(array, cells)
 
-    return lambda array: convert_rows(to_dict, read(array))
+    return read

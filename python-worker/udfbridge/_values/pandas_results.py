@@ -2,7 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from datetime import date, time
+from decimal import Decimal
+from functools import reduce
+from operator import attrgetter, iconcat
+from types import NoneType
 from typing import Any
 
 import numpy as np
@@ -14,7 +20,7 @@ from udfbridge._values.arrow_fit import fitter
 from udfbridge._values.clock import NANOS_PER_UNIT
 from udfbridge._values.columns import ColumnWriter, Frame, Piece
 from udfbridge._values.misfit import Misfit, show
-from udfbridge._values.numpy_arrow import to_arrow, with_offsets_of
+from udfbridge._values.numpy_arrow import packed, to_arrow, with_offsets_of
 from udfbridge._values.pandas_internals import split_frame, values_of
 from udfbridge._values.session import Session
 from udfbridge._values.zone_table import in_calendar
@@ -38,8 +44,11 @@ class PandasColumnWriter(ColumnWriter):
         super().__init__(dtype, session)
         # What comes from NumPy has had its NaNs made NULL on the way.
         self._fit_without_nan = fitter(dtype, session, nan_is_null=False)
-        self._is_array = isinstance(dtype, types.ArrayType)
         self._is_text = isinstance(dtype, types.StringType)
+        self._objects = _native_objects(dtype)
+        self._elements = None
+        if isinstance(dtype, types.ArrayType):
+            self._elements = PandasColumnWriter(dtype.elementType, session)
 
     @staticmethod
     def split(result: Any) -> Frame | None:
@@ -74,12 +83,38 @@ class PandasColumnWriter(ColumnWriter):
             return self._write_chunks(column.__arrow_array__())
         if isinstance(column, pd.Categorical):
             return self._write_categories(column)
-        array = _from_numbers(column)
-        if array is None and self._is_array:
-            array = _from_vectors(column)
-        if array is None:
+        if (array := _from_numbers(column)) is not None:
+            return self._fit_without_nan(array)
+        if type(column) is not np.ndarray and type(column) is not list:
             return super()._write_fast(column)
-        return self._fit_without_nan(array)
+        if self._elements:
+            return self._write_vectors(self._elements, column)
+        return self._write_objects(column) if getattr(column, "ndim", 1) == 1 else None
+
+    def _write_objects(self, column: Any) -> pa.Array | None:
+        if self._objects is None:
+            return None
+        exact, need_no_rule = self._objects
+        cells = list(column)
+        found = {*map(type, cells)}
+        present = [cell for cell in cells if cell is not None] if NoneType in found else cells
+        if found <= {exact, NoneType} and need_no_rule(present):
+            with suppress(pa.ArrowInvalid):  # A decimal with too many digits.
+                return pa.array(cells, self.kind)
+        return None
+
+    def _write_vectors(self, elements: ColumnWriter, column: Any) -> pa.Array | None:
+        flat = _flatten(column)
+        if flat is None or len(flat[0]) >= 2**31:
+            return None
+        values, lengths, nulls = flat
+        try:
+            children = [elements.write(values)]
+        except Misfit:  # The table says which value it is, and where.
+            return None
+        offsets = np.concatenate([[0], lengths.cumsum()]).astype(np.int32)
+        buffers = [None if nulls is None else packed(~nulls), pa.py_buffer(offsets)]
+        return pa.Array.from_buffers(self.kind, len(lengths), buffers, children=children)
 
     def _write_chunks(self, chunks: pa.ChunkedArray) -> pa.Array | None:
         if self._is_text and chunks.num_chunks == 1:
@@ -99,6 +134,19 @@ class PandasColumnWriter(ColumnWriter):
 
     def _values(self, column: Any) -> Sequence[Any]:
         return super()._values(values_of(column) if isinstance(column, pd.Series) else column)
+
+
+def _native_objects(dtype: types.DataType) -> tuple[type, Callable[[list[Any]], bool]] | None:
+    """The class that pyarrow takes as the table would, only faster, and a test for a column."""
+    match dtype:
+        case types.DateType():
+            return date, lambda cells: True
+        case types.TimeType():
+            return time, lambda cells: not any(map(attrgetter("tzinfo"), cells))
+        case types.DecimalType():
+            has_scale = Decimal((0, (1,), -dtype.scale)).same_quantum
+            return Decimal, lambda cells: all(map(has_scale, cells))
+    return None
 
 
 def _is_shuffled(index: pd.Index) -> bool:
@@ -137,27 +185,28 @@ def _from_numpy(values: np.ndarray, nulls: np.ndarray | None = None) -> pa.Array
     return to_arrow(values, kind, nulls)
 
 
-def _from_vectors(column: Any) -> pa.Array | None:
-    """A list array from a matrix, or from cells that are all None or vectors of one dtype."""
-    dimensions = column.ndim if type(column) is np.ndarray else int(type(column) is list)
-    if dimensions == 2:
-        rows, width = column.shape
-        return _lists(column.ravel(), np.full(rows, width), None)
-    vectors = [cell for cell in column if cell is not None] if dimensions == 1 else []
-    if {*map(type, vectors)} != {np.ndarray}:
+def _flatten(column: Any) -> tuple[Any, np.ndarray, np.ndarray | None] | None:
+    """The elements, lengths and NULLs of a matrix, of lists, or of vectors of one dtype."""
+    dimensions = getattr(column, "ndim", 1)
+    if dimensions != 1:
+        is_matrix = dimensions == 2
+        return (column.ravel(), np.full(len(column), column.shape[1]), None) if is_matrix else None
+    cells, nulls, found = list(column), None, {*map(type, column)}
+    if NoneType in found:
+        nulls = np.array([cell is None for cell in cells])
+        cells = [cell for cell in cells if cell is not None]
+        found.remove(NoneType)
+    if found == {list}:
+        elements: Any = reduce(iconcat, cells, [])
+    elif found == {np.ndarray} and _are_like_vectors(cells):
+        elements = np.concatenate(cells)
+    else:
         return None
-    if {(vector.dtype, vector.ndim) for vector in vectors} != {(vectors[0].dtype, 1)}:
-        return None
-    nulls = np.array([cell is None for cell in column])
     lengths = np.zeros(len(column), np.int64)
-    lengths[~nulls] = list(map(len, vectors))
-    return _lists(np.concatenate(vectors), lengths, nulls)
+    lengths[slice(None) if nulls is None else ~nulls] = np.fromiter(map(len, cells), np.int64)
+    return elements, lengths, nulls
 
 
-def _lists(values: np.ndarray, lengths: np.ndarray, nulls: np.ndarray | None) -> pa.Array | None:
-    elements = _from_numpy(values) if len(values) < 2**31 else None
-    if elements is None:
-        return None
-    offsets = np.concatenate([[0], lengths.cumsum()]).astype(np.int32)
-    mask = None if nulls is None else to_arrow(nulls, pa.bool_())
-    return pa.ListArray.from_arrays(to_arrow(offsets, pa.int32()), elements, mask=mask)
+def _are_like_vectors(cells: list[np.ndarray]) -> bool:
+    kinds = [*map(attrgetter("dtype"), cells)]
+    return kinds.count(kinds[0]) == len(kinds) and {*map(attrgetter("ndim"), cells)} == {1}

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import math
 import struct
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from decimal import Decimal
 from functools import lru_cache
+from types import NoneType
 from typing import Any
 
 from udfbridge import types
-from udfbridge._values.misfit import Convert, Unfit, convert_rows, show
+from udfbridge._values.loops import Member, array_loop, map_loop, struct_loop
+from udfbridge._values.misfit import Convert, Unfit, convert_rows
 from udfbridge._values.names import match_names
 from udfbridge._values.rules import INTEGER_BITS, Rules, simple_rules
 from udfbridge._values.session import Session
@@ -38,13 +41,13 @@ def result_converter(dtype: types.DataType, session: Session, nan_is_null: bool 
 
     ``nan_is_null`` marks the results of a pandas function, whose wall times have no fold either.
     """
-    convert = _converter(dtype, session, nan_is_null)
+    find, otherwise = _dispatch(dtype, session, nan_is_null)
 
     def convert_result(value: Any) -> Any:
         try:
-            return convert(value)
+            return find(type(value), otherwise)(value)
         except Unfit as unfit:
-            raise unfit.misfit(dtype) from None
+            raise unfit.about(value, dtype).misfit(dtype) from None
 
     return convert_result
 
@@ -54,35 +57,47 @@ def list_converter(
 ) -> Callable[[Sequence[Any]], list[Any]]:
     """``result_converter`` for a column of values. A Misfit has its row."""
     convert = result_converter(dtype, session, nan_is_null)
-    all_raw = _raw_test(dtype, nan_is_null)
-    return lambda values: list(values) if all_raw(values) else convert_rows(convert, values)
+    at_once = _list_shortcut(dtype, nan_is_null)
+    return lambda values: at_once(values) or convert_rows(convert, values)
 
 
-def _raw_test(dtype: types.DataType, nan_is_null: bool) -> Callable[[Sequence[Any]], bool]:
-    """A test, with no Python code for each value, that proves that no value needs its rule."""
-    plain = plain_type(dtype)
+def _list_shortcut(
+    dtype: types.DataType, nan_is_null: bool
+) -> Callable[[Sequence[Any]], list[Any] | None]:
+    """Converts plain values with no Python code for each, or gives None if some needs its rule."""
+    is_float32 = isinstance(dtype, types.FloatType)
+    plain = float if is_float32 else plain_type(dtype)
     code = {8: "b", 16: "h", 32: "i", 64: "q"}.get(INTEGER_BITS.get(type(dtype), 0))
-    only = {plain}
+    allowed = {plain} if is_float32 else {plain, NoneType}
 
-    def all_raw(values: Sequence[Any]) -> bool:
-        if {*map(type, values)} != only:
-            return False
-        if plain is int:
-            try:  # Packing checks the range in a fifth of the time that min and max take.
-                return bool(struct.Struct(f"={len(values)}{code}").pack(*values))
-            except struct.error:
-                return False
-        if plain is float and nan_is_null:
-            total = sum(values)
-            return bool(total == total)
-        return plain is not str or "".join(values).isascii()
+    def at_once(values: Sequence[Any]) -> list[Any] | None:
+        found = {*map(type, values)}
+        if not found <= allowed:
+            return None
+        present = [*filter(None, values)] if NoneType in found else values  # Zeros always fit.
+        try:
+            if code:  # Packing checks the range in a fifth of the time that min and max take.
+                struct.Struct(f"={len(present)}{code}").pack(*present)
+            elif plain is str and not (text := "".join(present)).isascii():
+                text.encode()
+            elif plain is float and nan_is_null and math.isnan(sum(present)):
+                return None
+            elif is_float32:
+                floats = struct.Struct(f"={len(values)}f")
+                return list(floats.unpack(floats.pack(*values)))
+        except (struct.error, UnicodeEncodeError, OverflowError):
+            return None
+        return list(values)
 
-    return all_raw if plain else lambda values: False
+    return at_once if plain else lambda values: None
 
 
-def _converter(dtype: types.DataType, session: Session, nan_is_null: bool) -> Convert:
+def _dispatch(
+    dtype: types.DataType, session: Session, nan_is_null: bool
+) -> tuple[Callable[[type, Convert], Convert], Convert]:
+    """The look-up of the rule for an exact Python type, and the rule for all other types."""
     rules = _rules(dtype, session, nan_is_null)
-    rules[type(None)] = lambda value: None
+    rules[NoneType] = lambda value: None
 
     def refuse(value: Any) -> Any:
         raise Unfit(_refusal(value, dtype))
@@ -90,19 +105,25 @@ def _converter(dtype: types.DataType, session: Session, nan_is_null: bool) -> Co
     if nan_is_null:
         rules[float] = _unless_nan(rules.get(float, refuse), lambda value: value != value)
         rules[Decimal] = _unless_nan(rules.get(Decimal, refuse), Decimal.is_nan)
-    find = rules.get
+
+    def unwrapped(value: Any) -> Any:
+        plain = unwrap(value)
+        return rules.get(type(plain), refuse)(plain)
+
+    return rules.get, unwrapped
+
+
+def _member(dtype: types.DataType, session: Session, nan_is_null: bool) -> Member:
+    find, otherwise = _dispatch(dtype, session, nan_is_null)
 
     def convert(value: Any) -> Any:
         try:
-            if rule := find(type(value)):
-                return rule(value)
-            plain = unwrap(value)
-            return find(type(plain), refuse)(plain)
+            return find(type(value), otherwise)(value)
         except Unfit as unfit:
             unfit.about(value, dtype)
             raise
 
-    return convert
+    return Member(dtype, convert)
 
 
 def _unless_nan(rule: Convert, is_nan: Callable[[Any], bool]) -> Convert:
@@ -110,16 +131,18 @@ def _unless_nan(rule: Convert, is_nan: Callable[[Any], bool]) -> Convert:
 
 
 def _rules(dtype: types.DataType, session: Session, nan_is_null: bool) -> Rules:
-    def child(member: types.DataType) -> Convert:
-        return _converter(member, session, nan_is_null)
+    def child(member: types.DataType) -> Member:
+        return _member(member, session, nan_is_null)
 
     match dtype:
         case types.ArrayType():
-            return _array_rules(child(dtype.elementType), _raw_test(dtype.elementType, nan_is_null))
+            at_once = _list_shortcut(dtype.elementType, nan_is_null)
+            return _array_rules(array_loop(child(dtype.elementType), at_once))
         case types.MapType():
-            return _map_rules(child(dtype.keyType), child(dtype.valueType))
+            return _map_rules(map_loop(child(dtype.keyType), child(dtype.valueType)))
         case types.StructType():
-            return _struct_rules(dtype.fieldNames(), [child(field.dataType) for field in dtype])
+            names = dtype.fieldNames()
+            return _struct_rules(names, struct_loop(names, [child(f.dataType) for f in dtype]))
     return simple_rules(dtype, session, nan_is_null)
 
 
@@ -145,103 +168,55 @@ def _refusal(value: Any, dtype: types.DataType) -> str:
     return "it is another kind of value. Convert it in the function, or declare another type."
 
 
-def _array_rules(element: Convert, all_raw: Callable[[Sequence[Any]], bool]) -> Rules:
-    def from_items(items: Any) -> list[Any]:
-        if all_raw(items):
-            return list(items)
-        done: list[Any] = []
-        try:
-            done.extend(map(element, items))
-        except Unfit as unfit:
-            unfit.inside(f"[{len(done)}]")
-            raise
-        return done
-
+def _array_rules(from_items: Convert) -> Rules:
     return {
         **dict.fromkeys((list, tuple, Members), from_items),
         **dict.fromkeys((Named, Labelled), lambda named: from_items(named.values)),
     }
 
 
-def _map_rules(key_of: Convert, value_of: Convert) -> Rules:
-    def from_pairs(pairs: Iterable[tuple[Any, Any]]) -> dict[Any, Any]:
-        done: dict[Any, Any] = {}
-        for key, value in pairs:
-            try:
-                raw_key, raw_value = key_of(key), value_of(value)
-            except Unfit as unfit:
-                unfit.inside(f"[{show(key)}]")
-                raise
-            _check_key(key, raw_key, done)
-            done[raw_key] = raw_value
-        return done
-
-    def from_list(items: Sequence[Any]) -> dict[Any, Any]:
+def _map_rules(from_pairs: Convert) -> Rules:
+    def from_list(items: Sequence[Any]) -> Any:
         if not all(isinstance(item, tuple) and len(item) == 2 for item in items):
             raise Unfit("it is neither a dict nor a list of (key, value) tuples. Return a dict.")
         return from_pairs(items)
 
     return {
-        dict: lambda value: from_pairs(value.items()),
+        dict: from_pairs,
         list: from_list,
         Members: from_list,
         Named: lambda named: from_pairs(zip(named.names, named.values, strict=True)),
     }
 
 
-def _check_key(key: Any, raw_key: Any, earlier: dict[Any, Any]) -> None:
-    if raw_key is None:
-        raise Unfit(f"its key {show(key)} is NULL, which no map key may be. Leave that entry out.")
-    try:
-        is_repeated = raw_key in earlier
-    except TypeError:
-        raise Unfit(
-            "a map whose keys hold arrays or maps cannot cross. Declare an array of structs."
-        ) from None
-    if is_repeated:
-        raise Unfit(
-            f"its key {show(key)} equals an earlier one in the declared key type."
-            " Merge those entries, or declare a key type that keeps them apart."
-        )
-
-
-def _struct_rules(names: list[str], fields: list[Convert]) -> Rules:
-    def by_position(values: Sequence[Any]) -> tuple[Any, ...]:
-        if len(values) != len(fields):
-            raise Unfit(
-                f"it has {len(values)} values for {len(fields)} fields."
-                " Return one value for each field, or a dict."
-            )
-        done: list[Any] = []
-        try:
-            for field, value in zip(fields, values):  # noqa: B905 (checked above; strict is slow)
-                done.append(field(value))
-        except Unfit as unfit:
-            unfit.inside(f".{names[len(done)]}")
-            raise
-        return tuple(done)
-
+def _struct_rules(names: list[str], by_position: Convert) -> Rules:
     @lru_cache(maxsize=16)
     def positions(found: tuple[Any, ...]) -> list[int]:
         return match_names(found, names, "field")
 
-    def by_name(named: Named) -> tuple[Any, ...]:
+    def by_name(named: Named) -> Any:
         if len(named.values) != len(named.names):
             return by_position(named.values)
         return by_position([named.values[at] for at in positions(tuple(named.names))])
 
-    def by_label(named: Labelled) -> tuple[Any, ...]:
+    def by_label(named: Labelled) -> Any:
         # Position would put a value under another field's name.
         pairs = zip(named.names, names, strict=False)
         is_shuffled = any(label != name and label in names for label, name in pairs)
         return by_name(named) if is_shuffled else by_position(named.values)
 
-    def by_attribute(attributes: Attributes) -> tuple[Any, ...]:
+    def by_attribute(attributes: Attributes) -> Any:
         if missing := [name for name in names if name not in attributes]:
             raise Unfit(f"it has no attribute {missing[0]!r}. Add it, or return a dict or tuple.")
         return by_position([attributes[name] for name in names])
 
+    def by_fields(row: types.Row) -> Any:
+        found = getattr(row, "__fields__", names)
+        return by_position(row) if found == names else by_name(Named(found, tuple(row)))
+
     return {
+        types.Row: by_fields,
+        type(types.row_factory(names)(())): by_fields,  # The class of a struct argument.
         tuple: by_position,
         list: by_position,
         dict: lambda value: by_position([*map(value.get, names)]),

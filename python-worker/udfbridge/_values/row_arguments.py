@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
@@ -11,11 +12,26 @@ from udfbridge._values import clock
 from udfbridge._values.misfit import Convert, Misfit, convert_rows, show
 from udfbridge._values.session import Session
 
+# Up to this many rows, a call for each is faster than a call into NumPy.
+_FEW_ROWS = 64
+
 
 def arguments(dtype: types.DataType, session: Session) -> Callable[[list[Any]], list[Any]]:
     """From a column of raw values, which it takes over, to what a row function gets."""
     convert = argument_converter(dtype, session)
-    return (lambda values: values) if convert is None else partial(convert_rows, convert)
+    if convert is None:
+        return lambda values: values
+    if sys.modules.get("numpy") is None:  # A row function does not wait for it to load.
+        return partial(convert_rows, convert)
+    from udfbridge._values.numpy_clock import ticks_of
+
+    ticks = ticks_of(dtype, session)
+
+    def convert_column(values: list[Any]) -> list[Any]:
+        at_once = ticks and len(values) > _FEW_ROWS and ticks.from_list(values)
+        return at_once or convert_rows(convert, values)
+
+    return convert_column
 
 
 def argument_converter(dtype: types.DataType, session: Session) -> Convert | None:

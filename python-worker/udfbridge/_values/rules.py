@@ -11,7 +11,7 @@ from uuid import UUID
 
 from udfbridge import types
 from udfbridge._values import clock
-from udfbridge._values.clock import FoldlessTime
+from udfbridge._values.clock import EPOCH, MICROSECOND, FoldlessTime
 from udfbridge._values.misfit import Convert, Unfit
 from udfbridge._values.session import Session
 
@@ -37,7 +37,7 @@ def simple_rules(dtype: types.DataType, session: Session, from_pandas: bool) -> 
         case types.IntegralType():
             return _integer_rules(INTEGER_BITS[type(dtype)])
         case types.FloatType():
-            return dict.fromkeys((float, int, bool, Decimal), _float32)
+            return {float: _float32, **dict.fromkeys((int, bool, Decimal), _nearest_float32)}
         case types.DoubleType():
             return {float: float, int: _exact_double, bool: float, Decimal: _nearest_double}
         case types.DecimalType():
@@ -119,9 +119,13 @@ def _exact_double(value: int) -> float:
     return number
 
 
-def _float32(value: Any) -> Any:
+def _nearest_float32(value: Any) -> Any:
+    return _float32(_nearest_double(value))
+
+
+def _float32(value: float) -> Any:
     try:
-        return _FLOAT32.unpack(_FLOAT32.pack(_nearest_double(value)))[0]
+        return _FLOAT32.unpack(_FLOAT32.pack(value))[0]
     except OverflowError:
         raise Unfit("it is out of range. Declare double.") from None
 
@@ -213,11 +217,11 @@ def _wall_time(value: datetime) -> int:
         raise Unfit(
             "it has a zone, which timestamp_ntz cannot keep. Drop the zone, or declare timestamp."
         )
-    return clock.micros_of(value - clock.EPOCH)
+    return (value - EPOCH) // MICROSECOND
 
 
 def _interval(value: timedelta) -> int:
-    micros = clock.micros_of(value)
+    micros = value // MICROSECOND
     if not -(2**63) <= micros < 2**63:
         raise Unfit("it is longer than 106,751,991 days. Return a number of days instead.")
     return micros

@@ -1,0 +1,177 @@
+"""Whole columns and compiled loops give what the rule for each single value gives."""
+
+import random
+import sys
+from datetime import date, datetime, time, timedelta, timezone
+from decimal import Decimal
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pytest
+from random_values import (
+    SIMPLE_TYPES,
+    UTC,
+    ZONES,
+    random_column,
+    random_type,
+    random_value,
+    same,
+    struct_of,
+)
+
+from udfbridge import Row
+from udfbridge import types as t
+from udfbridge._values import Misfit, Session, arguments, clock, result_converter
+from udfbridge._values.arrow import arrow_type, list_reader, list_writer, sequence_reader
+from udfbridge._values.misfit import convert_rows
+from udfbridge._values.pandas_container import PandasContainer
+from udfbridge._values.results import list_converter
+from udfbridge._values.row_arguments import argument_converter
+
+pytestmark = pytest.mark.filterwarnings("error")
+
+ODD_VALUES = [
+    *(None, True, 0, 127, 128, -129, 2**31, 2**63, -(2**63), 0.1, -0.0, 3.5e38, np.nan, np.inf),
+    *("", "a", "é", "\ud800", b"a", bytearray(b"a"), np.int8(3), np.float32(0.5), pd.NA, pd.NaT),
+    *map(Decimal, ("1.25", "-0.00", "1.005", "1000.00", "NaN", "0E+500", f"{2**128 + 1}.00")),
+    *(Decimal(f"{2**128}"), Decimal(f"{2**256 + 5}E-18"), Decimal("1E-18")),
+    *(date.min, datetime.max, datetime(2020, 1, 1), timedelta.max, timedelta(-1)),
+    *(time(0), time(1, 2, 3, 4), time(0, tzinfo=timezone.utc), [1], {"a": 1}),
+]
+
+
+def outcome(convert, *given):
+    try:
+        return convert(*given)
+    except Misfit as misfit:
+        return f"misfit in row {misfit.row}"
+
+
+def fits(convert, value):
+    try:
+        return convert(value)
+    except Misfit:
+        return "misfit"
+
+
+def usual_values(rng, dtype, count):
+    return arguments(dtype, UTC)([random_value(rng, dtype, 0, False) for _ in range(count)])
+
+
+def objects(cells):
+    return np.fromiter(cells, object, len(cells))
+
+
+@pytest.mark.parametrize("nan_is_null", [False, True])
+@pytest.mark.parametrize("dtype", SIMPLE_TYPES, ids=str)
+def test_a_member_is_converted_as_a_lone_value_is(dtype, nan_is_null):
+    def converter(declared):
+        return result_converter(declared, UTC, nan_is_null)
+
+    lone, array = converter(dtype), converter(t.ArrayType(dtype))
+    struct, entry = converter(struct_of(a=dtype)), converter(t.MapType(t.LongType(), dtype))
+    key, column = converter(t.MapType(dtype, t.LongType())), list_converter(dtype, UTC, nan_is_null)
+    usual = usual_values(random.Random(0), dtype, 20)
+    before = list(map(lone, usual))
+    for value in (*usual, *ODD_VALUES):
+        raw = fits(lone, value)
+        cases = [
+            (array, [value], [raw]),
+            (array, [*usual, value], [*before, raw]),
+            (column, [*usual, None, value], [*before, None, raw]),
+            (entry, {1: value}, {1: raw}),
+            (key, [(value, 1)], "misfit" if raw is None else {raw: 1}),
+            *((struct, row, (raw,)) for row in ((value,), Row(a=value), {"a": value})),
+        ]
+        for convert, given, due in cases:
+            assert same(fits(convert, given), "misfit" if same(raw, "misfit") else due), given
+
+
+@pytest.mark.parametrize("dtype", SIMPLE_TYPES, ids=str)
+def test_object_columns_agree_with_the_table(dtype):
+    container, vector = PandasContainer(UTC), t.ArrayType(dtype)
+    usual = usual_values(random.Random(1), dtype, 3)
+    for value in ODD_VALUES:
+        cells = [*usual, None, value]
+        for declared, column in (
+            (dtype, cells),
+            (dtype, [*usual, value]),
+            (vector, [usual, None, [], cells]),
+            (vector, [objects(usual), None, objects(cells)]),
+        ):
+            due = outcome(convert_rows, result_converter(declared, UTC, True), column)
+            found = outcome(
+                container.column_result(declared), pd.Series(objects(column), dtype=object), None
+            )
+            if not isinstance(found, str):
+                found.validate(full=True)
+                found = list_reader(declared)(found)
+            assert same(found, due), column
+
+
+CLOCK_EDGES = {
+    t.DateType(): [-719_163, -719_162, 2_932_896, 2_932_897, 2**31 - 1, -(2**31)],
+    t.TimeType(): [-1000, 0, 1, clock.MICROS_PER_DAY * 1000 - 1000, clock.MICROS_PER_DAY * 1000],
+    t.DayTimeIntervalType(): [-(2**63), 1 - 2**63, 2**63 - 1],
+    **{
+        kind(): [
+            *(-(2**63), 2**63 - 1),
+            *(
+                end + minutes * 60_000_000 + step
+                for end in (clock.FIRST_MICROS, clock.LAST_MICROS)
+                for minutes in (0, -330, 480)
+                for step in (-1, 0, 1)
+            ),
+        ]
+        for kind in (t.TimestampType, t.TimestampNTZType)
+    },
+}
+
+
+@pytest.mark.parametrize("zone", ZONES[:4])
+@pytest.mark.parametrize("dtype", CLOCK_EDGES, ids=str)
+def test_a_long_column_of_times_is_made_as_each_one_is(dtype, zone):
+    rng, session = random.Random(2), Session(zone, False)
+    for edge in CLOCK_EDGES[dtype]:
+        for nulls in (0, 0.2):
+            raw = [*(random_value(rng, dtype, nulls, False) for _ in range(70)), edge]
+            due = outcome(convert_rows, argument_converter(dtype, session), raw)
+            array = list_writer(dtype, session)([edge, *raw])[1:]
+            for column in (list(raw), sequence_reader(dtype)(array)):
+                assert same(outcome(arguments(dtype, session), column), due)
+            if isinstance(dtype, (t.DateType, t.TimeType)):
+                found = outcome(PandasContainer(session).column(dtype), array)
+                assert same(found if isinstance(found, str) else found.tolist(), due)
+
+
+@pytest.mark.parametrize("dtype", [t.DecimalType(38, 18), t.DecimalType(5, 2), t.BinaryType()])
+def test_pandas_gets_the_objects_that_a_row_function_gets(dtype):
+    rng = random.Random(3)
+    for _ in range(30):
+        raw = random_column(rng, dtype)
+        assert same(PandasContainer(UTC).column(dtype)(list_writer(dtype, UTC)(raw)).tolist(), raw)
+
+
+def test_arrays_are_the_same_whether_or_not_pandas_is_loaded(monkeypatch):
+    for seed in range(300):
+        rng = random.Random(seed)
+        dtype = random_type(rng)
+        raw = random_column(rng, dtype, nan=False)
+        with monkeypatch.context() as patch:
+            patch.delitem(sys.modules, "pandas")
+            write = list_writer(dtype, UTC)
+        array = write(raw)
+        array.validate(full=True)
+        assert array.equals(pa.array(raw, arrow_type(dtype, UTC))), dtype
+        assert array.equals(list_writer(dtype, UTC)(raw)), dtype
+
+
+@pytest.mark.parametrize("element", [t.DoubleType(), t.LongType(), t.BooleanType(), t.StringType()])
+def test_changing_one_vector_changes_no_other(element):
+    one, other = {t.StringType(): "ab", t.BooleanType(): (True, False)}.get(element, (1, 2))
+    dtype = t.ArrayType(element)
+    take = PandasContainer(UTC).column_slicer(dtype)(list_writer(dtype, UTC)([[one], [one]]))
+    cells = take(0, 2)
+    cells[0][:] = other
+    assert [cell.tolist() for cell in (*cells, *take(0, 2))] == [[other], [one], [one], [one]]

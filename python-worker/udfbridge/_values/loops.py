@@ -1,0 +1,157 @@
+"""The loops that convert the members of one returned array, map or struct.
+
+They are compiled for each declared type, as ``dataclasses`` compiles its methods, so that a member
+which is raw already costs a test and no call. That makes them about three times as fast. Their
+source holds nothing but the text in this file and numbers.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from types import CodeType
+from typing import Any, NamedTuple
+
+from udfbridge import types
+from udfbridge._values.misfit import Convert, Unfit, show
+from udfbridge._values.rules import INTEGER_BITS
+
+
+class Member(NamedTuple):
+    """An array's elements, a map's keys or values, or a struct's field."""
+
+    dtype: types.DataType
+    convert: Convert
+
+
+def _is_raw(dtype: types.DataType, name: str) -> str:
+    """An expression that holds only if the rules would leave the variable ``name`` as it is."""
+    if bits := INTEGER_BITS.get(type(dtype), 0):
+        test = "type({0}) is int and -{1} <= {0} < {1}"
+    else:
+        test = _RAW_TESTS.get(type(dtype), "False")
+    return f"({test.format(name, 2**bits // 2)} or {name} is None)"
+
+
+_RAW_TESTS: dict[type, str] = {
+    types.DoubleType: "type({0}) is float and {0} == {0}",
+    types.StringType: "type({0}) is str and {0}.isascii()",
+    types.BinaryType: "type({0}) is bytes",
+    types.BooleanType: "type({0}) is bool",
+}
+
+_ARRAY = """
+def loop(items):
+    if len(items) > 16 and (done := at_once(items)) is not None:
+        return done
+    for item in items:
+        if not {item}:
+            break
+    else:
+        return [*items]
+    done = []
+    try:
+        for item in items:
+            done.append(item if {item} else convert(item))
+    except Unfit as unfit:
+        unfit.inside("[%d]" % len(done))
+        raise
+    return done
+"""
+
+
+def array_loop(element: Member, at_once: Callable[[Sequence[Any]], list[Any] | None]) -> Convert:
+    """From a sequence to a list. ``at_once`` gets the first try at a long one."""
+    source = _ARRAY.format(item=_is_raw(element.dtype, "item"))
+    return _define(source, convert=element.convert, at_once=at_once)
+
+
+_MAP = """
+def loop(pairs):
+    done = {{}}
+    for key, value in pairs.items() if type(pairs) is dict else pairs:
+        try:
+            raw_key = key if {key} else convert_key(key)
+            raw_value = value if {value} else convert_value(value)
+        except Unfit as unfit:
+            unfit.inside("[%s]" % show(key))
+            raise
+        if raw_key is not key or key is None or key in done:
+            check_key(key, raw_key, done)
+        done[raw_key] = raw_value
+    return done
+"""
+
+
+def map_loop(keys: Member, values: Member) -> Convert:
+    """From a dict, or from pairs of a key and a value, to a dict."""
+    source = _MAP.format(key=_is_raw(keys.dtype, "key"), value=_is_raw(values.dtype, "value"))
+    return _define(
+        source,
+        convert_key=keys.convert,
+        convert_value=values.convert,
+        check_key=_check_key,
+        show=show,
+    )
+
+
+def _check_key(key: Any, raw_key: Any, earlier: dict[Any, Any]) -> None:
+    if raw_key is None:
+        raise Unfit(f"its key {show(key)} is NULL, which no map key may be. Leave that entry out.")
+    try:
+        is_repeated = raw_key in earlier
+    except TypeError:
+        raise Unfit(
+            "a map whose keys hold arrays or maps cannot cross. Declare an array of structs."
+        ) from None
+    if is_repeated:
+        raise Unfit(
+            f"its key {show(key)} equals an earlier one in the declared key type."
+            " Merge those entries, or declare a key type that keeps them apart."
+        )
+
+
+_STRUCT = """
+def loop(values):
+    if len(values) != {count}:
+        raise Unfit(
+            "it has %d values for {count} fields. Return one value for each field, or a dict."
+            % len(values)
+        )
+    ({variables}) = values
+    {fields}
+    return ({variables})
+"""
+
+_FIELD = """
+    if not {test}:
+        try:
+            field{at} = convert[{at}](field{at})
+        except Unfit as unfit:
+            unfit.inside("." + names[{at}])
+            raise
+"""
+
+
+def struct_loop(names: Sequence[str], fields: Sequence[Member]) -> Convert:
+    """From a sequence with a value for each field to a tuple."""
+    tests = [_is_raw(field.dtype, f"field{at}") for at, field in enumerate(fields)]
+    source = _STRUCT.format(
+        count=len(fields),
+        variables="".join(f"field{at}, " for at in range(len(fields))),
+        fields="".join(_FIELD.format(at=at, test=test) for at, test in enumerate(tests)),
+    )
+    return _define(source, names=names, convert=[field.convert for field in fields])
+
+
+def _define(source: str, **names: Any) -> Convert:
+    scope = {"Unfit": Unfit, **names}
+    exec(_compile(source), scope)
+    loop: Convert = scope["loop"]
+    return loop
+
+
+@lru_cache(maxsize=256)
+def _compile(source: str) -> CodeType:
+    # Under this file's name, so that tracebacks take its frames for ours.
+    return compile(source, __file__, "exec")

@@ -1,0 +1,75 @@
+"""Makes a column of dates, times, timestamps or intervals at once, as ``clock`` makes each."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from udfbridge import types
+from udfbridge._values.clock import FIRST_MICROS, LAST_MICROS, MICROS_PER_DAY, micros_of
+from udfbridge._values.session import Session
+
+NAT = np.iinfo(np.int64).min
+
+
+class Ticks(NamedTuple):
+    """Where Python holds a type's raw numbers, and how NumPy makes its objects of them."""
+
+    unit: str
+    first: int
+    last: int
+    step: int = 1  # The raw numbers in one ``unit``.
+    shift: int = 0  # The zone's offset.
+
+    def holds(self, raw: np.ndarray) -> bool:
+        """Whether Python holds each of the numbers."""
+        if len(raw) and not self.first <= int(raw.min()) <= int(raw.max()) <= self.last:
+            return False
+        return self.step == 1 or not (raw % self.step).any()
+
+    def objects(self, raw: np.ndarray, nulls: np.ndarray | None) -> np.ndarray:
+        """From numbers that it ``holds``, with None for each NULL."""
+        ticks = raw.astype(np.int64) + self.shift
+        if self.step == 1:
+            cells = ticks.view(self.unit).astype(object)
+        else:
+            moments = (ticks // self.step).view(self.unit).tolist()
+            cells = np.fromiter(map(datetime.time, moments), object, len(raw))
+        if nulls is not None:
+            cells[nulls] = None
+        return cells
+
+    def from_list(self, raw: Sequence[Any]) -> list[Any] | None:
+        """From raw values, or None if Python does not hold them all."""
+        nulls = None
+        if isinstance(raw, memoryview):
+            numbers = np.asarray(raw)
+        else:
+            numbers = np.array(raw, self.unit).view(np.int64)
+            nulls = numbers == NAT
+            if nulls.any() and np.count_nonzero(nulls) != raw.count(None):
+                return None
+            numbers[nulls] = 0
+        return self.objects(numbers, nulls).tolist() if self.holds(numbers) else None
+
+
+_TICKS = {
+    types.DateType: Ticks("M8[D]", FIRST_MICROS // MICROS_PER_DAY, LAST_MICROS // MICROS_PER_DAY),
+    types.TimeType: Ticks("M8[us]", 0, MICROS_PER_DAY * 1000 - 1, step=1000),
+    types.TimestampNTZType: Ticks("M8[us]", FIRST_MICROS, LAST_MICROS),
+    types.DayTimeIntervalType: Ticks("m8[us]", NAT + 1, -NAT - 1),
+}
+
+
+def ticks_of(dtype: types.DataType, session: Session) -> Ticks | None:
+    """None for other types, and for a timestamp in a zone whose offset changes."""
+    if not isinstance(dtype, types.TimestampType):
+        return _TICKS.get(type(dtype))
+    offset = session.tzinfo().utcoffset(None)
+    if offset is None:
+        return None
+    shift = micros_of(offset)
+    return Ticks("M8[us]", FIRST_MICROS - shift, LAST_MICROS - shift, shift=shift)
