@@ -18,6 +18,7 @@ from udfbridge._worker import memory
 from udfbridge._worker.channel import Cancelled, Channel, Disconnected
 from udfbridge._worker.evals import EVALS
 from udfbridge._worker.failure import explain_load_failure, user_traceback
+from udfbridge._worker.heap import settled_heap
 from udfbridge._worker.init import Init, parse_init
 from udfbridge._worker.task import Task
 
@@ -87,7 +88,8 @@ def _run(init: Init, channel: Channel, notes: memoryview) -> None:
         notes[1] = memory.held_bytes()
     try:
         channel.report(channel.position)  # Start-up is over.
-        run()
+        with settled_heap(task):
+            run()
         channel.report(wire.STOPPED)
     except Cancelled:
         pass
