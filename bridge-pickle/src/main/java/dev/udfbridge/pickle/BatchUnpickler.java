@@ -30,6 +30,7 @@ public final class BatchUnpickler {
 
   private final List<CellWriter> writers;
   private final List<CellDecoder> decoders;
+  private final List<CellDecoder> columnDecoders;
   private final BufferAllocator allocator;
   private byte[] kept = new byte[0];
   private int field = -1;
@@ -38,7 +39,8 @@ public final class BatchUnpickler {
   public BatchUnpickler(List<Field> fields, BufferAllocator allocator) {
     this.allocator = allocator;
     writers = fields.stream().map(BatchUnpickler::writer).toList();
-    decoders = writers.stream().map(CellDecoder::new).toList();
+    decoders = writers.stream().map(writer -> new CellDecoder(writer, false)).toList();
+    columnDecoders = writers.stream().map(writer -> new CellDecoder(writer, true)).toList();
   }
 
   // Spark calls the column of a function's results _0, _1 and so on, which tells a user nothing.
@@ -47,7 +49,7 @@ public final class BatchUnpickler {
     return Cells.writer(field, ArrowFields.typeOf(field), name, Py.WORDING);
   }
 
-  /** Reads a tuple of equally long lists, one for each field. */
+  /** Reads a tuple of equally long lists, one for each field. Decimals may come as text. */
   public Batch columns(ByteBuf frame) {
     return read(frame, this::addColumns);
   }
@@ -105,7 +107,7 @@ public final class BatchUnpickler {
       if (column.size != rows) {
         throw Py.malformed("its columns differ in length", null);
       }
-      decoders.get(field).addItems(column, frame);
+      columnDecoders.get(field).addItems(column, frame);
     }
     return (int) rows;
   }

@@ -21,9 +21,14 @@ final class CellDecoder {
   /** What one value is taken to add to the vectors. A NULL struct fills all of its fields. */
   private final long weight;
 
-  CellDecoder(CellWriter out) {
+  private final boolean parsesText;
+
+  /** Only our worker may send {@code decimalsAsText}: it has checked that they are decimals. */
+  CellDecoder(CellWriter out, boolean decimalsAsText) {
     this.out = out;
-    children = out.children().stream().map(CellDecoder::new).toList();
+    children =
+        out.children().stream().map(child -> new CellDecoder(child, decimalsAsText)).toList();
+    parsesText = decimalsAsText && out.type() instanceof DataType.Decimal;
     usualKind = usualKind(out.type());
     boolean struct = out.type() instanceof DataType.Struct;
     long own = out.type() instanceof DataType.Decimal ? 2 * Long.BYTES : Long.BYTES;
@@ -47,22 +52,30 @@ final class CellDecoder {
 
   /** Adds each item of a list or set. */
   void addItems(Py.Container items, Frame frame) {
+    addInTurn(items, this, this, frame);
+  }
+
+  /** Gives the first item to {@code even}, the second to {@code odd}, and so on. */
+  private static void addInTurn(
+      Py.Container items, CellDecoder even, CellDecoder odd, Frame frame) {
+    boolean isEven = true;
     for (Object item : items.items) {
       frame.spend(1);
       if (item instanceof Py.Run run) {
-        addRun(run, frame);
+        addRun(run, even, odd, frame); // A dict's run holds whole entries.
       } else {
-        add(item, frame);
+        (isEven ? even : odd).add(item, frame);
+        isEven = !isEven;
       }
     }
   }
 
-  private void addRun(Py.Run run, Frame frame) {
+  private static void addRun(Py.Run run, CellDecoder even, CellDecoder odd, Frame frame) {
     frame.position = run.start();
-    frame.spend(weight * run.count());
+    frame.spend(Math.max(even.weight, odd.weight) * run.count());
     try {
-      for (int left = run.count(); left > 0; left--) {
-        addScalar(frame.scalar(), frame);
+      for (int i = 0; i < run.count(); i++) {
+        ((i & 1) == 0 ? even : odd).addScalar(frame.scalar(), frame);
       }
     } catch (IOException e) {
       throw new IllegalStateException("A run that was read once cannot be read again", e);
@@ -130,6 +143,10 @@ final class CellDecoder {
   }
 
   private void addChars(Py.Chars chars, Frame frame) {
+    if (parsesText) {
+      addValue(Reductions.decimal(chars), frame);
+      return;
+    }
     boolean fits = usualKind == Frame.BYTES || (usualKind == Frame.TEXT && chars.text());
     if (!fits) {
       throw out.wrongKind(chars);
@@ -164,9 +181,7 @@ final class CellDecoder {
       children.get(0).addItems(container, frame);
     } else if (out.type() instanceof DataType.MapOf && dict) {
       frame.spend(Frame.OBJECT_BYTES * container.size);
-      for (int i = 0; i < container.items.size(); i++) {
-        children.get(i % 2).add(container.items.get(i), frame);
-      }
+      addInTurn(container, children.get(0), children.get(1), frame);
     } else {
       throw out.wrongKind(container);
     }

@@ -4,6 +4,8 @@ import dev.udfbridge.core.value.CellReader;
 import dev.udfbridge.types.DataType;
 import dev.udfbridge.types.DataType.Simple;
 import java.io.IOException;
+import java.math.BigDecimal;
+import java.util.Arrays;
 import java.util.List;
 import net.razorvine.pickle.Opcodes;
 
@@ -15,10 +17,11 @@ final class CellPickler {
     REAL,
     TEXT,
     BYTES,
+    DECIMAL,
     LIST,
     DICT,
     TUPLE,
-    BOXED
+    VOID
   }
 
   private final CellReader cells;
@@ -26,6 +29,7 @@ final class CellPickler {
   private final PickleOutput out;
   private final Form form;
   private final List<CellPickler> children;
+  private final byte[] tail = new byte[32];
 
   CellPickler(CellReader cells, RawPickler pickler) {
     this.cells = cells;
@@ -44,14 +48,14 @@ final class CellPickler {
         case STRING -> Form.TEXT;
         case BINARY -> Form.BYTES;
         case BOOLEAN -> Form.BOOLEAN;
-        case VOID -> Form.BOXED;
+        case VOID -> Form.VOID;
       };
     } else if (type instanceof DataType.ArrayOf) {
       return Form.LIST;
     } else if (type instanceof DataType.MapOf) {
       return Form.DICT;
     }
-    return type instanceof DataType.Struct ? Form.TUPLE : Form.BOXED;
+    return type instanceof DataType.Struct ? Form.TUPLE : Form.DECIMAL;
   }
 
   void write(int index) throws IOException {
@@ -81,7 +85,8 @@ final class CellPickler {
       case LIST -> writeList(index);
       case DICT -> writeDict(index);
       case TUPLE -> writeTuple(index);
-      default -> pickler.save(cells.getValue(index));
+      case DECIMAL -> pickler.saveDecimal((BigDecimal) cells.getValue(index));
+      default -> throw new IllegalStateException(cells.type() + " holds only NULL");
     }
   }
 
@@ -95,13 +100,49 @@ final class CellPickler {
   }
 
   private void writeDict(int index) throws IOException {
-    cells.keys(index).forEach(PythonKeys::requireHashable);
+    if (!hasPlainlyDistinctKeys(cells.start(index), cells.end(index))) {
+      cells.keys(index).forEach(PythonKeys::requireHashable);
+    }
     out.write(Opcodes.MARK);
     for (int i = cells.start(index), end = cells.end(index); i < end; i++) {
       children.get(0).write(i);
       children.get(1).write(i);
     }
     out.write(Opcodes.DICT);
+  }
+
+  /** Whether the keys are integers, text or bytes, none NULL, and all differ in their hashes. */
+  private boolean hasPlainlyDistinctKeys(int start, int end) {
+    CellPickler keys = children.get(0);
+    if (keys.form != Form.INTEGER && keys.form != Form.TEXT && keys.form != Form.BYTES) {
+      return false;
+    }
+    long[] hashes = new long[end - start];
+    for (int i = start; i < end; i++) {
+      if (keys.cells.isNull(i)) {
+        return false;
+      }
+      hashes[i - start] = keys.form == Form.INTEGER ? keys.cells.getLong(i) : keys.hashBytes(i);
+    }
+    Arrays.sort(hashes);
+    for (int i = 1; i < hashes.length; i++) {
+      if (hashes[i] == hashes[i - 1]) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /** From the length and the last bytes. */
+  private long hashBytes(int index) {
+    int end = cells.end(index);
+    long hash = end - (long) cells.start(index);
+    int length = (int) Math.min(hash, tail.length);
+    cells.copyBytes(end - length, tail, 0, length);
+    for (int i = 0; i < length; i++) {
+      hash = 257 * hash + tail[i];
+    }
+    return hash;
   }
 
   private void writeTuple(int index) throws IOException {

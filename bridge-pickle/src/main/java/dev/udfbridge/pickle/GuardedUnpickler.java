@@ -96,17 +96,19 @@ final class GuardedUnpickler extends Unpickler {
     stack.add(frame.box(kind));
   }
 
-  /** Scalars that go straight into a list stay in the frame, to be decoded into their vector. */
+  /** Scalars that go straight into a list or dict stay in the frame, to be decoded from there. */
   private void mark() throws IOException {
     int start = frame.position;
-    if (stack.size() > 0 && stack.peek() instanceof Py.Container list && list.is("list")) {
+    if (stack.size() > 0 && stack.peek() instanceof Py.Container target) {
       int count = 0;
       while (frame.scalar() != Frame.NO_SCALAR) {
         count++;
       }
-      if (frame.read() == Opcodes.APPENDS) {
-        list.items.add(new Py.Run(start, count));
-        list.size += count;
+      int end = frame.read();
+      if ((end == Opcodes.APPENDS && target.is("list"))
+          || (end == Opcodes.SETITEMS && target.is("dict") && count % 2 == 0)) {
+        target.items.add(new Py.Run(start, count));
+        target.size += count;
         return;
       }
     }

@@ -80,10 +80,33 @@ final class PickleOutput extends OutputStream {
       size += length;
       return !text || Utf8.isValid(chunk, size - length, length);
     }
-    byte[] large = new byte[length];
-    cells.copyBytes(start, large, 0, length);
-    target.writeBytes(large);
-    return !text || Utf8.isValid(large, 0, length);
+    return writeInPieces(cells, start, start + length, text);
+  }
+
+  /** Passes a large value through the chunk, which is empty and stays in the cache. */
+  private boolean writeInPieces(CellReader cells, int start, int end, boolean text) {
+    for (int at = start; at < end; ) {
+      int length = Math.min(chunk.length, end - at);
+      cells.copyBytes(at, chunk, 0, length);
+      if (text && at + length < end) {
+        length = lastCharacterStart();
+      }
+      if (text && !Utf8.isValid(chunk, 0, length)) {
+        return false;
+      }
+      target.writeBytes(chunk, 0, length);
+      at += length;
+    }
+    return true;
+  }
+
+  /** A character has at most three bytes after its first, and each of those is 10xxxxxx. */
+  private int lastCharacterStart() {
+    int at = chunk.length - 1;
+    while (at > chunk.length - 4 && (chunk[at] & 0xc0) == 0x80) {
+      at--;
+    }
+    return at;
   }
 
   private void opcode(int opcode, long argument, int width) {

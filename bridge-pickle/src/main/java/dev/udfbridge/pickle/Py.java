@@ -31,7 +31,7 @@ final class Py {
     }
   }
 
-  /** Neighbours in a list that are all scalars, left in the frame from {@code start} on. */
+  /** Neighbours in a list or dict that are all scalars, left in the frame from {@code start} on. */
   record Run(int start, int count) {}
 
   /** A class, function or singleton that the pickle names. It is never looked up. */

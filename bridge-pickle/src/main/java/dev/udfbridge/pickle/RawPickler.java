@@ -114,7 +114,7 @@ final class RawPickler extends Pickler {
   }
 
   // Pyrolite's form changes the scale of small numbers, and makes Python import once per value.
-  private void saveDecimal(BigDecimal number) throws IOException {
+  void saveDecimal(BigDecimal number) throws IOException {
     if (!knowsDecimal) {
       saveGlobal("decimal", "Decimal");
     }

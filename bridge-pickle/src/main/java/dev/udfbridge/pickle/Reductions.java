@@ -28,7 +28,7 @@ final class Reductions {
     };
   }
 
-  private static Object decimal(@Nullable Object argument) {
+  static Object decimal(@Nullable Object argument) {
     if (!(argument instanceof Py.Chars digits) || digits.length() > MAX_DECIMAL_LENGTH) {
       return new Py.Foreign("Decimal", "a number of over a thousand digits");
     }

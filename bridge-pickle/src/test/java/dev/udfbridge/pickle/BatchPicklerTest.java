@@ -16,6 +16,8 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
+import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.VarCharVector;
 import org.junit.jupiter.api.Test;
 
@@ -76,6 +78,34 @@ class BatchPicklerTest extends CodecTest {
     assertThatThrownBy(() -> seen("array<map<double,int>>", null, List.of(Map.of(0.0, 1, -0.0, 2))))
         .isInstanceOf(ValueException.class)
         .hasMessageContainingAll("Row 1", "twice");
+  }
+
+  @Test
+  void refusesATextKeyThatRepeatsButNotKeysThatEndAlike() {
+    String end = "x".repeat(40);
+    Map<String, Integer> alike = new TreeMap<>(Map.of("a" + end, 1, "b" + end, 2));
+    assertThat(seen("map<string,int>", alike)).contains("'a" + end + "': 1, 'b" + end + "': 2");
+    DataType type = DataType.parse("map<string,int>");
+    try (Batch batch = column(type, List.of(new TreeMap<>(Map.of("a", 1, "b", 2))))) {
+      FieldVector entries = batch.vector(0).getChildrenFromFields().get(0);
+      entries.getChildrenFromFields().get(0).getDataBuffer().setByte(1, 'a');
+      assertThatThrownBy(() -> written(out -> new BatchPickler(List.of(type)).columns(batch, out)))
+          .hasMessageContaining("'a' twice");
+    }
+  }
+
+  @Test
+  void longTextIsCheckedWhereverItsCharactersAreCut() {
+    for (int shift = 0; shift < 4; shift++) {
+      String text = "a".repeat(shift) + "😀".repeat(10_000);
+      assertThat(seen("string", text)).isEqualTo("(1, ['" + text + "'])");
+      try (Batch batch = column(Simple.STRING, List.of(text))) {
+        batch.vector(0).getDataBuffer().setByte(16_383, 0xff);
+        BatchPickler pickler = new BatchPickler(List.of(Simple.STRING));
+        assertThatThrownBy(() -> written(out -> pickler.columns(batch, out)))
+            .hasMessageContaining("not valid UTF-8");
+      }
+    }
   }
 
   @Test

@@ -10,6 +10,7 @@ import dev.udfbridge.types.DataType.Simple;
 import io.netty.buffer.Unpooled;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -125,6 +126,28 @@ class BatchUnpicklerTest extends CodecTest {
     assertThatThrownBy(() -> unpickler.values(frame("memo([(1, 1), ('x', 1)])")))
         .isInstanceOfSatisfying(ValueException.class, e -> assertThat(e.row()).isEqualTo(1));
     assertThat(unpickler.failedField()).isZero();
+  }
+
+  @Test
+  void takesDecimalsAsTextOnlyFromOurWorker() {
+    BatchUnpickler unpickler = unpickler(DataType.parse("decimal(9,7)"));
+    try (Batch batch = unpickler.columns(frame("flat((['-1.5000000', None, '0E-7'],))"))) {
+      assertThat(values(batch, 0)).hasToString("[-1.5000000, null, 0E-7]");
+    }
+    assertThatThrownBy(() -> unpickler.columns(frame("flat((['100.0000000'],))")))
+        .hasMessageContaining("before the point");
+    assertThatThrownBy(() -> unpickler.values(frame("memo(['1.5'])")))
+        .hasMessageContaining("'1.5' (str)");
+  }
+
+  @Test
+  void readsADictWhoseEntriesComeInSeveralRuns() {
+    BatchUnpickler unpickler = unpickler(DataType.parse("map<bigint,decimal(9,0)>"));
+    String dict = "{i: Decimal(i) if i == 1500 else i for i in range(3001)}";
+    try (Batch batch = unpickler.columns(frame("flat(([" + dict + "],))"))) {
+      Map<?, ?> map = (Map<?, ?>) values(batch, 0).get(0);
+      assertThat(map).hasSize(3001).allSatisfy((k, v) -> assertThat(v).hasToString(k.toString()));
+    }
   }
 
   @Test
