@@ -37,6 +37,12 @@ def leak(size: int) -> int:
     return os.getpid()
 
 
+def leak_or_dawdle(size: int) -> int:
+    time.sleep(0 if size else 1)
+    leak(size)
+    return size
+
+
 def in_child(size: int, seconds: float = 0.3) -> int:
     code = f"import time; held = b'c' * ({size} << 20); time.sleep({seconds})"
     return subprocess.call([sys.executable, "-S", "-c", code])

@@ -108,6 +108,16 @@ class MemoryRecoveryTest {
   }
 
   @Test
+  void aRowIsNotBlamedForWhatItsWorkerKeptFromOthers() {
+    Integer[] sizes = {0, 8, 8, 8, 8, 8, 8, 8, 8};
+    try (Bridge singles =
+        builder().memoryCap("48m").maxRecordsPerBatch(1).recoverFromMemoryKills(true).build()) {
+      assertThat(Hungry.job(singles, "leak_or_dawdle", sizes).toList(Integer.class))
+          .containsExactly(sizes);
+    }
+  }
+
+  @Test
   void anIteratorIsNotRetriedNorIsItsKillTheNextStepsToRetry() {
     stats.clear();
     killOf(

@@ -32,11 +32,11 @@ final class BatchReplay extends Replay {
   }
 
   @Override
-  Crossing open(int rows) {
+  Crossing open(int rows, Job run) {
     while (!sent.isEmpty()) {
       unsent.addFirst(sent.removeLast());
     }
-    return Crossing.ofBatches(new Rest(), dropped, columns, output, task.withRows(rows), job);
+    return Crossing.ofBatches(new Rest(), dropped, columns, output, task.withRows(rows), run);
   }
 
   @Override

@@ -47,14 +47,14 @@ final class GroupReplay extends Replay {
   }
 
   @Override
-  Crossing open(int rows) {
+  Crossing open(int rows, Job run) {
     packRows = rows;
     sides.forEach(side -> side.kept.forEach(groups -> groups.sent = groups.dropped));
     List<GroupedInput> inputs =
         sides.stream()
             .map(side -> new GroupedInput(side, side.input.keys(), side.input.columns()))
             .toList();
-    return Crossing.ofGroups(inputs, holds, output, task, job);
+    return Crossing.ofGroups(inputs, holds, output, task, run);
   }
 
   /** The next group of a cogroup is that of the least key, in whichever inputs have it. */

@@ -35,6 +35,12 @@ public record Job(
         : pool.isClosed() ? "its bridge was closed." : null;
   }
 
+  /** This job on one worker, which is sent a batch only once the last has been answered. */
+  Job inLockstep() {
+    Flow single = new Flow(1, flow.automatic());
+    return new Job(pool, 1, single, startTimeout, zone, spill, allocator, meter);
+  }
+
   /** A grouping whose time and spills count for this job. */
   public Grouping grouping(BatchLimit limit) {
     Grouping grouping = new Grouping(spill, limit, allocator);

@@ -44,6 +44,10 @@ public final class Recovery {
     Key key = new Key(task.launch(), task.type(), task.functions());
     int rows = fittingRows.getOrDefault(key, task.limit().rows());
     return new Retries(
-        replay, new Shelf(schema, job), rows, fitted -> fittingRows.merge(key, fitted, Math::min));
+        replay,
+        new Shelf(schema, job),
+        job,
+        rows,
+        fitted -> fittingRows.merge(key, fitted, Math::min));
   }
 }

@@ -8,7 +8,7 @@ abstract sealed class Replay implements AutoCloseable permits BatchReplay, Group
   private boolean inputFailed;
 
   /** A crossing over all that has not been dropped, in batches of up to {@code rows}. */
-  abstract Crossing open(int rows);
+  abstract Crossing open(int rows, Job run);
 
   /** Forgets the oldest rows, or the oldest groups of grouped input. */
   abstract void drop(long count);

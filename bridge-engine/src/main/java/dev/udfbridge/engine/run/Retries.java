@@ -22,6 +22,7 @@ final class Retries implements BatchSource {
 
   private final Replay replay;
   private final Shelf shelf;
+  private final Job job;
   private final IntConsumer onFit;
   private final ArrayDeque<Shelf.Item> partial = new ArrayDeque<>();
   private final ArrayDeque<Shelf.Item> complete = new ArrayDeque<>();
@@ -31,13 +32,14 @@ final class Retries implements BatchSource {
   private int rows;
 
   /** Takes ownership of {@code replay} and {@code shelf}, and reserves a worker. */
-  Retries(Replay replay, Shelf shelf, int rows, IntConsumer onFit) {
+  Retries(Replay replay, Shelf shelf, Job job, int rows, IntConsumer onFit) {
     this.replay = replay;
     this.shelf = shelf;
+    this.job = job;
     this.rows = rows;
     this.onFit = onFit;
     try {
-      crossing = replay.open(rows);
+      crossing = replay.open(rows, job);
     } catch (RuntimeException e) {
       close();
       throw e;
@@ -96,11 +98,12 @@ final class Retries implements BatchSource {
     }
   }
 
-  /** A lone row or group gets one more try, since its worker may have grown on earlier ones. */
+  /**
+   * A lone row or group may only have been the last straw for a worker that grew on others. So the
+   * next crossing runs in lockstep, where a kill before any answer is that of the first alone.
+   */
   private boolean isHopeless(MemoryKillException kill) {
-    return isLone(kill.report())
-        && lastKill != null
-        && (dropped == 0 || (isLone(lastKill.report()) && lastKill.site().equals(kill.site())));
+    return isLone(kill.report()) && lastKill != null && isLone(lastKill.report()) && dropped == 0;
   }
 
   private static boolean isLone(DeathReport death) {
@@ -121,7 +124,7 @@ final class Retries implements BatchSource {
       String headline = String.valueOf(kill.getMessage()).lines().findFirst().orElse("");
       LOG.warn("{} Going on in batches of up to {} rows.", headline, rows);
       dropped = 0;
-      crossing = replay.open(rows);
+      crossing = replay.open(rows, isLone(kill.report()) ? job.inLockstep() : job);
     }
   }
 
