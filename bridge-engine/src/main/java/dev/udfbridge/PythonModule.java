@@ -19,7 +19,7 @@ import java.util.Map;
 public final class PythonModule implements Serializable {
   final ModuleSpec spec;
 
-  private PythonModule(ModuleSpec spec) {
+  PythonModule(ModuleSpec spec) {
     this.spec = spec;
   }
 

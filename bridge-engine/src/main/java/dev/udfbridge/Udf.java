@@ -1,5 +1,6 @@
 package dev.udfbridge;
 
+import dev.udfbridge.engine.function.Code;
 import dev.udfbridge.engine.function.UdfSpec;
 import dev.udfbridge.error.SetupException;
 import dev.udfbridge.types.DataType;
@@ -58,6 +59,11 @@ public final class Udf implements Serializable {
   public Udf with(Argument... more) {
     var added = Arrays.stream(more).map(argument -> argument.given);
     return new Udf(spec.withArguments(Stream.concat(spec.arguments().stream(), added)));
+  }
+
+  /** Source text that runs with this function's Python, variables, working folder and root. */
+  public PythonModule companion(String source) {
+    return new PythonModule(spec.module().withCode(new Code.Text(source)));
   }
 
   @Override

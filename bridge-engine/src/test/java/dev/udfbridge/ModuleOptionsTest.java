@@ -43,6 +43,12 @@ class ModuleOptionsTest {
         .isEqualTo("york town");
     assertThat(BRIDGE.bind(Model.class, module.env("SHOP", "bath")).weight())
         .isEqualTo("bath town");
+    PythonModule helper =
+        module
+            .env("SHOP", "ely")
+            .udf("weight")
+            .companion("from shop.models.main import weight as w\ndef weight(): return w()");
+    assertThat(BRIDGE.bind(Model.class, helper).weight()).isEqualTo("ely town");
   }
 
   @Test

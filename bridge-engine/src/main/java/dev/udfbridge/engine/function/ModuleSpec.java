@@ -36,6 +36,10 @@ public record ModuleSpec(
     this(code, null, Map.of(), null, null, 0);
   }
 
+  public ModuleSpec withCode(Code other) {
+    return new ModuleSpec(other, root, variables, workingFolder, python, workerSet);
+  }
+
   public ModuleSpec withRoot(String folder) {
     return new ModuleSpec(code, folder, variables, workingFolder, python, workerSet);
   }
