@@ -32,6 +32,12 @@ def accept_limits() -> None:
         resource.setrlimit(resource.RLIMIT_AS, (limit, limit))
 
 
+def keep_heap_warm() -> None:
+    """glibc returns freed heap to the kernel, and faults it in again for the next batch, past twice
+    the largest block that it has seen freed. This shows it one of a batch's size, never touched."""
+    bytes(4 << 20)
+
+
 def held_bytes() -> int:
     """Resident memory without mapped files, as the JVM counts it; 0 where the system is silent."""
     with suppress(OSError), open("/proc/self/status", "rb") as status:

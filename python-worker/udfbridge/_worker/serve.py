@@ -30,6 +30,7 @@ _NOTABLE_MILLISECONDS = 2
 
 def serve(link: socket.socket, notes_file: str) -> None:
     _standin.install()
+    memory.keep_heap_warm()
     source = BufferedReader(FileIO(link.fileno(), closefd=False), 1 << 14)
     notes = _map_notes(notes_file)
     os.register_at_fork(after_in_child=partial(_disown, link.fileno()))

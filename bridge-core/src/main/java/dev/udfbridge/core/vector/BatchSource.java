@@ -1,11 +1,34 @@
 package dev.udfbridge.core.vector;
 
 import java.util.List;
+import java.util.function.Supplier;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.jspecify.annotations.Nullable;
 
 /** A stream of batches, pulled by one thread at a time. */
 public interface BatchSource extends AutoCloseable {
+  /**
+   * A source whose batches come from {@code next}, and which runs {@code onClose} at each close.
+   */
+  static BatchSource of(List<Field> schema, Supplier<@Nullable Batch> next, Runnable onClose) {
+    return new BatchSource() {
+      @Override
+      public List<Field> schema() {
+        return schema;
+      }
+
+      @Override
+      public @Nullable Batch next() {
+        return next.get();
+      }
+
+      @Override
+      public void close() {
+        onClose.run();
+      }
+    };
+  }
+
   /** The columns of every batch. None is dictionary-encoded. */
   List<Field> schema();
 

@@ -45,7 +45,7 @@ final class ExternalSort implements AutoCloseable {
   /** Lends the sorted rows with their groups. The first call reads all the input. */
   SortedRows rows() {
     if (rows == null && merge == null) {
-      sort();
+      sort(true);
     }
     if (rows == null) {
       rows = new StreamedRows(Objects.requireNonNull(merge), encoder, allocator);
@@ -58,13 +58,13 @@ final class ExternalSort implements AutoCloseable {
    */
   @Nullable Batch next() {
     if (rows == null && merge == null) {
-      sort();
+      sort(false);
     }
     return merge != null ? merge.next() : rows().next(limit);
   }
 
-  private void sort() {
-    try (RunBuilder builder = new RunBuilder(schema, encoder, allocator)) {
+  private void sort(boolean inGroups) {
+    try (RunBuilder builder = new RunBuilder(schema, new Numbering(encoder, inGroups), allocator)) {
       read(builder);
       // What the input holds, such as workers, is better released before the long part.
       input.close();

@@ -5,7 +5,7 @@ import java.util.Arrays;
 import java.util.Deque;
 import java.util.List;
 
-/** Sorts distinct keys a word at a time: by radix, then each set of ties by its next word. */
+/** Sorts keys a word at a time: by radix, then each set of ties by its next word. */
 final class KeySort {
   /** The heap that sorting needs for each key. */
   static final int BYTES_A_KEY = 2 * (Long.BYTES + Integer.BYTES);
@@ -30,7 +30,7 @@ final class KeySort {
     spareWords = new long[order.length];
   }
 
-  /** The keys' numbers in ascending order of key. No two keys may be equal. */
+  /** The keys' numbers in ascending order of key. Equal keys keep their order. */
   static int[] order(Keys keys) {
     KeySort sort = new KeySort(keys);
     // Not by recursion: long keys may agree for any number of words.
@@ -49,7 +49,8 @@ final class KeySort {
     int start = ties.from;
     for (int i = start + 1; i <= ties.to; i++) {
       if (i == ties.to || words[i] != words[start]) {
-        if (i - start > 1) {
+        // No key is the start of another, so ties that end here are equal.
+        if (i - start > 1 && keys.length(order[start]) > ties.offset + Long.BYTES) {
           work.push(new Ties(start, i, ties.offset + Long.BYTES));
         }
         start = i;

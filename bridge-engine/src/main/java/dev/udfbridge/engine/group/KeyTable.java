@@ -4,6 +4,7 @@ import java.util.concurrent.ThreadLocalRandom;
 
 /** Numbers the distinct keys from 0, in the order in which they first come. */
 final class KeyTable {
+  private static final int MISSING = -1;
   private static final long GOLDEN_RATIO = 0x9E3779B97F4A7C15L;
 
   private final Keys distinct = new Keys();
@@ -27,28 +28,41 @@ final class KeyTable {
     return distinct.heapBytes() + 8L * slots.length;
   }
 
-  /** The number of each key. */
-  int[] number(Keys keys) {
+  /** The number of each key, or MISSING. It changes nothing, so threads may call it together. */
+  int[] lookUp(Keys keys) {
     int[] numbers = new int[keys.count()];
     for (int key = 0; key < numbers.length; key++) {
-      numbers[key] = keys.length(key) <= Long.BYTES ? findShort(keys, key) : findLong(keys, key);
+      numbers[key] = find(keys, key, false);
     }
     return numbers;
   }
 
-  private int findShort(Keys keys, int key) {
+  /** Completes what {@link #lookUp} gave. */
+  void addMissing(Keys keys, int[] numbers) {
+    for (int key = 0; key < numbers.length; key++) {
+      if (numbers[key] == MISSING) {
+        numbers[key] = find(keys, key, true);
+      }
+    }
+  }
+
+  private int find(Keys keys, int key, boolean add) {
+    return keys.length(key) <= Long.BYTES ? findShort(keys, key, add) : findLong(keys, key, add);
+  }
+
+  private int findShort(Keys keys, int key, boolean add) {
     long word = keys.word(key, 0);
     for (int slot = home(word); ; slot = after(slot)) {
       long entry = slots[slot + 1];
       if (slots[slot] == word && entry > 0) {
         return (int) entry - 1;
       } else if (entry == 0) {
-        return insert(slot, word, distinct.count() + 1, keys, key);
+        return add ? insert(slot, word, distinct.count() + 1, keys, key) : MISSING;
       }
     }
   }
 
-  private int findLong(Keys keys, int key) {
+  private int findLong(Keys keys, int key, boolean add) {
     long hash = 0;
     for (int offset = 0, length = keys.length(key); offset < length; offset += Long.BYTES) {
       hash = mix(hash ^ keys.word(key, offset));
@@ -58,7 +72,7 @@ final class KeyTable {
       if (slots[slot] == hash && entry < 0 && keys.compare(key, distinct, ~entry) == 0) {
         return ~entry;
       } else if (entry == 0) {
-        return insert(slot, hash, ~distinct.count(), keys, key);
+        return add ? insert(slot, hash, ~distinct.count(), keys, key) : MISSING;
       }
     }
   }

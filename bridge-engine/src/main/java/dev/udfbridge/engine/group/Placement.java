@@ -8,8 +8,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.concurrent.atomic.AtomicReference;
-import java.util.stream.IntStream;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.jspecify.annotations.Nullable;
@@ -49,7 +47,7 @@ final class Placement implements AutoCloseable {
   private final Keys keys;
   private final int[] groups;
 
-  /** Sorts these distinct keys. */
+  /** Sorts these keys. */
   Placement(List<Field> schema, Keys keys, BufferAllocator allocator) {
     this.schema = schema;
     this.keys = keys;
@@ -63,32 +61,21 @@ final class Placement implements AutoCloseable {
   }
 
   /**
-   * Copies the next stretches of the input into a block each, on all cores: the workers have
-   * nothing to do until the sort ends. Borrows the batches, and overwrites the numbers of their
-   * rows' keys. A stretch has no more rows than a row's name allows.
+   * Copies the next stretches of the input into a block each. Borrows the batches, and overwrites
+   * the numbers of their rows' keys. A stretch has no more rows than a row's name allows.
    */
   void add(List<Stretch> stretches) {
     @Nullable Block[] made = new Block[stretches.size()];
-    AtomicReference<RuntimeException> failure = new AtomicReference<>();
-    IntStream.range(0, made.length)
-        .parallel()
-        .forEach(
-            i -> {
-              try {
-                made[i] = block(stretches.get(i));
-              } catch (RuntimeException e) {
-                failure.set(e); // Thrown from here, it would not wait for the other copies.
-              }
-            });
-    for (Block block : made) {
-      if (block != null) {
-        blocks.add(block.rows);
-        ranks.add(block.ranks);
-        rows += block.ranks.length;
+    try {
+      Cores.each(made.length, i -> made[i] = block(stretches.get(i)));
+    } finally {
+      for (Block block : made) {
+        if (block != null) {
+          blocks.add(block.rows);
+          ranks.add(block.ranks);
+          rows += block.ranks.length;
+        }
       }
-    }
-    if (failure.get() != null) {
-      throw failure.get();
     }
   }
 

@@ -21,25 +21,30 @@ final class RunBuilder implements AutoCloseable {
   /** The input is reordered in stretches that the cache holds. */
   private static final int STRETCH_BYTES = 512 << 10;
 
+  private static final int WAVE_BYTES = 4 << 20;
+  private static final int WAVE_BATCHES = 64;
+
   /** About what Arrow's objects take on the heap, which tells when batches are tiny. */
   private static final int BYTES_A_VECTOR = 1024;
 
   private final List<Field> schema;
-  private final KeyEncoder encoder;
+  private final Numbering numbering;
   private final BufferAllocator allocator;
-  private final Keys encoded = new Keys();
   private final List<Batch> batches = new ArrayList<>();
 
   /** For each batch, the number of each row's key. */
   private final List<int[]> numbers = new ArrayList<>();
 
-  private KeyTable table = new KeyTable();
+  /** The last batches, whose keys have no numbers yet. */
+  private final List<BatchView> waiting = new ArrayList<>();
+
+  private long waitingBytes;
   private int rows;
   private long bytes;
 
-  RunBuilder(List<Field> schema, KeyEncoder encoder, BufferAllocator allocator) {
+  RunBuilder(List<Field> schema, Numbering numbering, BufferAllocator allocator) {
     this.schema = schema;
-    this.encoder = encoder;
+    this.numbering = numbering;
     this.allocator = allocator;
   }
 
@@ -48,8 +53,8 @@ final class RunBuilder implements AutoCloseable {
     Batch held = hold(batch);
     batches.add(held);
     BatchView view = new BatchView(held);
-    encoder.encode(view, encoded);
-    numbers.add(table.number(encoded));
+    waiting.add(view);
+    waitingBytes += view.bits(0, view.rows()) / 8;
     rows += held.rows();
     bytes += view.pinnedBytes() + (long) BYTES_A_VECTOR * held.width();
   }
@@ -73,19 +78,29 @@ final class RunBuilder implements AutoCloseable {
 
   /** Whether the rows, the tables and what sorting will need have reached the budget. */
   boolean isFull(long budget) {
-    Keys keys = table.keys();
+    // Keys are numbered several batches at a time: too few to carry the run far past the budget.
+    if (waitingBytes >= Math.min(budget / 64, WAVE_BYTES) || waiting.size() >= WAVE_BATCHES) {
+      numberWaiting();
+    }
+    Keys keys = numbering.keys();
     long sorting = 2L * Integer.BYTES * rows + (long) KeySort.BYTES_A_KEY * keys.count();
-    return bytes + table.heapBytes() + encoded.heapBytes() + sorting >= budget
+    return bytes + numbering.heapBytes() + sorting >= budget
         || batches.size() == MAX_BATCHES
         || rows >= MAX_ROWS
         || keys.count() >= MAX_KEYS
         || keys.size() >= MAX_KEY_BYTES;
   }
 
+  private void numberWaiting() {
+    numbers.addAll(numbering.number(waiting));
+    waiting.clear();
+    waitingBytes = 0;
+  }
+
   /** Hands the rows to a run, which the caller closes, and starts again with none. */
   MemoryRun sort() {
-    Keys keys = table.keys();
-    table = new KeyTable();
+    numberWaiting();
+    Keys keys = numbering.takeKeys();
     // Stretches are in memory twice while they are copied, so each wave is a small part of the run.
     int waveBatches = batches.size() / 8;
     long stretchBits = 8 * Math.min(STRETCH_BYTES, bytes / 8);

@@ -6,13 +6,14 @@ import dev.udfbridge.core.vector.BatchSource;
 import dev.udfbridge.core.vector.Gather;
 import dev.udfbridge.core.vector.MappedSource;
 import dev.udfbridge.core.vector.Spans;
+import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Queue;
 import java.util.stream.IntStream;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.BitVector;
 import org.apache.arrow.vector.types.pojo.Field;
-import org.jspecify.annotations.Nullable;
 
 /** The few steps that need no Python. Joins, expressions and sorting belong to a query engine. */
 public final class Operators {
@@ -60,23 +61,7 @@ public final class Operators {
 
   /** One batch of rows that have no columns. */
   public static BatchSource emptyRows(int count) {
-    return new BatchSource() {
-      private boolean given;
-
-      @Override
-      public List<Field> schema() {
-        return List.of();
-      }
-
-      @Override
-      public @Nullable Batch next() {
-        Batch batch = given ? null : Batch.of(List.of(), count);
-        given = true;
-        return batch;
-      }
-
-      @Override
-      public void close() {}
-    };
+    Queue<Batch> left = new ArrayDeque<>(List.of(Batch.of(List.of(), count)));
+    return BatchSource.of(List.of(), left::poll, () -> {});
   }
 }

@@ -44,6 +44,10 @@ sealed interface Backlog {
     private int pieces;
     private long consumed;
     private long parcelNanos = DEPTH_NANOS;
+
+    /** The least of recent parcels' times: one that was kept off its core only seems slow. */
+    private long quickNanos = DEPTH_NANOS;
+
     private long parcelReplyBytes;
 
     Reported(Connection connection, int inFlight) {
@@ -64,6 +68,7 @@ sealed interface Backlog {
       while (!unread.isEmpty() && unread.element().end <= consumed) {
         pieces -= unread.remove().open ? 1 : 0;
         parcelNanos = after.busyNanos() - before.busyNanos();
+        quickNanos = Math.min(parcelNanos, quickNanos + quickNanos / 8 + 1_000);
         parcelReplyBytes = replied;
       }
     }
@@ -98,7 +103,7 @@ sealed interface Backlog {
     public long spareNanos() {
       // The oldest parcel may be all but done, and a worker stops when its replies fill the socket.
       long fitting = connection.capacity() / Math.max(1, parcelReplyBytes);
-      return whole() < 3 ? 0 : Math.min(whole() - 1, fitting) * parcelNanos;
+      return whole() < 3 ? 0 : Math.min(whole() - 1, fitting) * quickNanos;
     }
   }
 

@@ -31,21 +31,7 @@ public final class Batches {
 
   /** A root that shares the buffers of {@code batch}, which it closes. The caller closes it. */
   public static VectorSchemaRoot toRoot(List<Field> schema, Batch batch, BufferAllocator memory) {
-    BatchSource one =
-        new BatchSource() {
-          @Override
-          public List<Field> schema() {
-            return schema;
-          }
-
-          @Override
-          public Batch next() {
-            return batch.share();
-          }
-
-          @Override
-          public void close() {}
-        };
+    BatchSource one = BatchSource.of(schema, batch::share, () -> {});
     try (batch) {
       // The reader holds nothing but its root.
       ArrowReader reader = ArrowSources.reader(one, memory);
