@@ -12,6 +12,7 @@ import dev.udfbridge.engine.call.Calls;
 import dev.udfbridge.engine.call.Invoker;
 import dev.udfbridge.engine.call.Shape;
 import dev.udfbridge.engine.plan.Source;
+import dev.udfbridge.engine.step.JdbcRows;
 import dev.udfbridge.error.SetupException;
 import dev.udfbridge.types.DataType;
 import java.sql.ResultSet;

@@ -9,6 +9,7 @@ import dev.udfbridge.engine.plan.Node;
 import dev.udfbridge.engine.plan.Source;
 import dev.udfbridge.engine.run.Job;
 import dev.udfbridge.engine.step.Planner;
+import dev.udfbridge.engine.step.RowStream;
 import dev.udfbridge.engine.step.Run;
 import dev.udfbridge.types.Row;
 import java.time.Duration;

@@ -48,9 +48,18 @@ final class Bytes {
     }
   }
 
-  /** The bytes as a key for a hash set. A String stays quick there when many hashes collide. */
-  String toKey() {
-    return new String(array, 0, size, StandardCharsets.ISO_8859_1);
+  /**
+   * Empties this into a key for a hash set. A String stays quick there when many hashes collide.
+   */
+  String takeKey() {
+    String key = new String(array, 0, size, StandardCharsets.ISO_8859_1);
+    size = 0;
+    return key;
+  }
+
+  /** Whether the bytes from {@code start} to {@code end} are those from {@code tail} on. */
+  boolean equalsTail(int start, int end, int tail) {
+    return Arrays.equals(array, start, end, array, tail, size);
   }
 
   /** A copy, which the caller closes. */

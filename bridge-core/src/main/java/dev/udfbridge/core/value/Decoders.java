@@ -48,9 +48,12 @@ final class Decoders {
     }
     Decoder present = type == Simple.VOID ? CellReader::get : present(type, java, path);
     boolean primitive = java.raw().isPrimitive() && java.raw() != void.class;
+    Class<?> natural = Leaves.naturalClass(type);
+    boolean raw = natural != null && takes(java, natural) && Leaves.isRaw(natural, type);
     return (cells, index) -> {
       if (!cells.isNull(index)) {
-        return present.read(cells, index);
+        // Raw values skip two calls that the JIT cannot inline.
+        return raw ? cells.getValue(index) : present.read(cells, index);
       } else if (primitive) {
         String advice = "use %s or an Optional.".formatted(java.boxed().getSimpleName());
         throw misfit("NULL", java, path, "a primitive cannot be null, so " + advice);

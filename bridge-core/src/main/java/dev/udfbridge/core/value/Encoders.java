@@ -36,17 +36,34 @@ final class Encoders {
   static Encoder of(JavaType java, DataType type, String path) {
     Class<?> boxed = java.boxed();
     Present present = present(java, type, path);
-    // Most values are raw already, and skip two calls that the JIT cannot inline.
-    Class<?> raw = Leaves.isRaw(boxed, type) ? boxed : Void.class;
+    // Most values are of their type's natural class, and skip calls that the JIT cannot inline.
+    Class<?> natural = Leaves.naturalClass(type);
+    Leaf leaf =
+        natural != null && boxed.isAssignableFrom(natural) ? Leaves.find(natural, type) : null;
+    Class<?> raw = leaf != null && Leaves.isRaw(leaf.javaClass(), type) ? natural : null;
     return (value, out) -> {
-      if (value == null || value.getClass() == raw) {
-        out.add(value);
+      if (value == null) {
+        out.addNull();
+      } else if (value.getClass() == raw) {
+        addRaw(value, out);
+      } else if (leaf != null && value.getClass() == natural) {
+        addLeaf(leaf, value, out);
       } else if (boxed.isInstance(value)) {
         present.write(value, out);
       } else {
         throw out.misfit(value, "the Java type %s is declared for it. Pass that.".formatted(java));
       }
     };
+  }
+
+  private static void addRaw(Object value, CellWriter out) {
+    if (out instanceof NumberWriters.Integers integers && value instanceof Long number) {
+      integers.addLong(number);
+    } else if (out instanceof NumberWriters.Reals reals && value instanceof Double number) {
+      reals.addDouble(number);
+    } else {
+      out.addValue(value);
+    }
   }
 
   private static Present present(JavaType java, DataType type, String path) {
@@ -56,7 +73,7 @@ final class Encoders {
       Encoder inner = of(content, type, path);
       return (value, out) -> inner.write(Optionals.unwrap(value), out);
     } else if (leaf != null) {
-      return leaf(leaf);
+      return (value, out) -> addLeaf(leaf, value, out);
     } else if (type == Simple.VOID || java.boxed() == Void.class) {
       return (value, out) -> out.add(value);
     } else if (type instanceof DataType.ArrayOf array && java.isSequence()) {
@@ -114,14 +131,12 @@ final class Encoders {
     }
   }
 
-  private static Present leaf(Leaf leaf) {
-    return (value, out) -> {
-      try {
-        out.add(leaf.toRaw().apply(value));
-      } catch (Leaf.Refusal refusal) {
-        throw out.misfit(value, refusal.reason());
-      }
-    };
+  private static void addLeaf(Leaf leaf, Object value, CellWriter out) {
+    try {
+      out.add(leaf.toRaw().apply(value));
+    } catch (Leaf.Refusal refusal) {
+      throw out.misfit(value, refusal.reason());
+    }
   }
 
   private static Present sequence(JavaType java, Encoder element) {

@@ -3,6 +3,7 @@ package dev.udfbridge.core.value;
 import dev.udfbridge.core.vector.Batch;
 import dev.udfbridge.core.vector.BatchLimit;
 import dev.udfbridge.core.vector.BatchSource;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
@@ -18,6 +19,11 @@ final class IteratorSource<T> implements BatchSource {
   private final BufferAllocator allocator;
   private Iterator<? extends T> rows;
   private List<CellWriter> writers;
+  private final List<CellWriter> varying = new ArrayList<>();
+
+  /** The most that a row adds to the writers that are not {@link #varying}. */
+  private long fixedBytes;
+
   private long firstRow;
 
   /** Whether {@link #latest} was too large for the last batch, and opens the next. */
@@ -37,6 +43,14 @@ final class IteratorSource<T> implements BatchSource {
     this.limit = limit;
     this.allocator = allocator;
     writers = columns.newWriters();
+    for (CellWriter writer : writers) {
+      int width = Cells.width(writer.type());
+      if (width == 0) {
+        varying.add(writer);
+      } else {
+        fixedBytes += width + 1;
+      }
+    }
   }
 
   @Override
@@ -62,7 +76,7 @@ final class IteratorSource<T> implements BatchSource {
       heldOver = false;
       latest = null;
       encoder.writeAt(firstRow + count, row, writers);
-      if (count > 0 && bytes() > limit.bytes()) {
+      if (count > 0 && isOverLimit(count + 1)) {
         heldOver = true;
         latest = row;
         truncate(count);
@@ -73,7 +87,13 @@ final class IteratorSource<T> implements BatchSource {
     return count;
   }
 
-  private long bytes() {
+  // Asking every writer after every row would take as long as writing the row.
+  private boolean isOverLimit(int count) {
+    long most = fixedBytes * count + bytes(varying);
+    return most > limit.bytes() && bytes(writers) > limit.bytes();
+  }
+
+  private static long bytes(List<CellWriter> writers) {
     long bytes = 0;
     for (int i = 0; i < writers.size(); i++) {
       bytes += writers.get(i).bytes();
@@ -89,6 +109,7 @@ final class IteratorSource<T> implements BatchSource {
   public void close() {
     rows = Collections.emptyIterator();
     writers = List.of();
+    varying.clear();
     heldOver = false;
     latest = null;
   }

@@ -8,11 +8,14 @@ import dev.udfbridge.error.ValueException;
 import dev.udfbridge.types.DataType;
 import dev.udfbridge.types.DataType.Member;
 import dev.udfbridge.types.Row;
+import java.lang.reflect.RecordComponent;
 import java.lang.reflect.Type;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.RootAllocator;
@@ -32,6 +35,30 @@ public final class JavaRows {
   /** The type of a Java type's values. A record is a struct, with its names in snake_case. */
   public static DataType typeOf(Type javaType) {
     return Inference.ofType(JavaType.of(javaType), "", 0);
+  }
+
+  /**
+   * A component of a record.
+   *
+   * @param column its name in snake_case
+   * @param accessor takes a record that is not null
+   */
+  public record Component(String column, Type type, Function<Object, @Nullable Object> accessor) {}
+
+  /** The components of a record class, in order. */
+  public static List<Component> componentsOf(Class<?> record) {
+    RecordComponent[] declared = record.getRecordComponents();
+    List<Component> components = new ArrayList<>();
+    for (RecordType.Component part : new RecordType(JavaType.of(record)).components()) {
+      Type type = declared[components.size()].getGenericType();
+      components.add(new Component(part.column(), type, part::of));
+    }
+    return components;
+  }
+
+  /** Turns {@code userId} and {@code userID} into {@code user_id}. */
+  public static String snakeCase(String name) {
+    return RecordType.snake(name);
   }
 
   /** The narrowest type of one value; void for null. */

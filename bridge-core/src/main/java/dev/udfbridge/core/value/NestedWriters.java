@@ -117,6 +117,12 @@ final class NestedWriters {
   }
 
   static final class Maps extends Repeated {
+    /** So many keys are compared with one another, which is quicker than filling a set. */
+    private static final int FEW_KEYS = 8;
+
+    private final Bytes identities = new Bytes();
+    private final int[] starts = new int[FEW_KEYS + 1];
+
     Maps(Slot slot, DataType.MapOf type) {
       super(slot);
       List<Field> pair = slot.field().getChildren().get(0).getChildren();
@@ -142,21 +148,31 @@ final class NestedWriters {
     public void endNested() {
       CellWriter keys = children.get(0);
       int start = offsets.start(size);
-      Set<String> seen = new HashSet<>();
-      Bytes identity = new Bytes();
+      Set<String> seen = keys.size - start > FEW_KEYS ? new HashSet<>() : null;
+      identities.truncate(0);
       for (int i = start; i < keys.size; i++) {
         if (keys.isNull(i)) {
           throw keys.misfit(null, "a map's key is never NULL. Leave that entry out.");
         }
-        identity.truncate(0);
-        keys.identifyValue(i, identity);
-        if (!seen.add(identity.toKey())) {
+        keys.identifyValue(i, identities);
+        if (seen == null ? repeats(i - start) : !seen.add(identities.takeKey())) {
           throw refusal(
               "Entry %d of a map repeats an earlier key, once both are %s. Make the keys distinct."
                   .formatted(i - start, keys.type()));
         }
       }
       super.endNested();
+    }
+
+    /** Whether the latest of the identities equals an earlier one. */
+    private boolean repeats(int entry) {
+      starts[entry + 1] = identities.size();
+      for (int i = 0; i < entry; i++) {
+        if (identities.equalsTail(starts[i], starts[i + 1], starts[entry])) {
+          return true;
+        }
+      }
+      return false;
     }
 
     @Override

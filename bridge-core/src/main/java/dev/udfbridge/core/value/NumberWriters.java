@@ -7,6 +7,7 @@ import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.time.LocalTime;
 import java.util.List;
+import java.util.stream.LongStream;
 
 /** The writers of values that are numbers of a fixed width. None rounds. */
 final class NumberWriters {
@@ -129,6 +130,10 @@ final class NumberWriters {
   }
 
   static final class Decimals extends Fixed {
+    private static final int DIGITS_OF_LONG = 18;
+    private static final long[] TENS =
+        LongStream.iterate(1, ten -> ten * 10).limit(DIGITS_OF_LONG + 1).toArray();
+
     private final DataType.Decimal decimal;
 
     Decimals(Slot slot, DataType.Decimal decimal) {
@@ -138,9 +143,17 @@ final class NumberWriters {
 
     @Override
     void addValue(Object value) {
-      BigInteger unscaled = unscaled(value, asDecimal(value));
-      data.add(unscaled.longValue(), Long.BYTES);
-      data.add(unscaled.shiftRight(Long.SIZE).longValue(), Long.BYTES);
+      BigDecimal number = fitting(value, asDecimal(value));
+      int zeros = decimal.scale() - number.scale();
+      if (number.precision() <= DIGITS_OF_LONG && zeros <= DIGITS_OF_LONG) {
+        long digits = number.scaleByPowerOfTen(number.scale()).longValue();
+        data.add(digits * TENS[zeros], Long.BYTES);
+        data.add(Math.multiplyHigh(digits, TENS[zeros]), Long.BYTES);
+      } else {
+        BigInteger unscaled = number.setScale(decimal.scale()).unscaledValue();
+        data.add(unscaled.longValue(), Long.BYTES);
+        data.add(unscaled.shiftRight(Long.SIZE).longValue(), Long.BYTES);
+      }
       size++;
     }
 
@@ -160,9 +173,9 @@ final class NumberWriters {
     }
 
     // Both checks come before setScale, which would raise ten to the power of any exponent.
-    private BigInteger unscaled(Object value, BigDecimal number) {
+    private BigDecimal fitting(Object value, BigDecimal number) {
       if (number.signum() == 0) {
-        return BigInteger.ZERO;
+        return BigDecimal.ZERO;
       }
       if ((long) number.precision() - number.scale() > decimal.precision() - decimal.scale()) {
         throw tooLarge(value);
@@ -174,7 +187,7 @@ final class NumberWriters {
             "it has more than %d digits after the point. Round it first, or declare a larger scale."
                 .formatted(decimal.scale()));
       }
-      return plain.setScale(decimal.scale()).unscaledValue();
+      return plain;
     }
 
     private ValueException tooLarge(Object value) {

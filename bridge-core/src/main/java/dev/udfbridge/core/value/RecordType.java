@@ -18,10 +18,45 @@ import org.jspecify.annotations.Nullable;
 final class RecordType {
   private static final MethodType OBJECT_TO_OBJECT = MethodType.genericMethodType(1);
 
+  /** A handle is compiled anew for each instance, so those of a class are made once. */
+  private static final ClassValue<Handles> HANDLES =
+      new ClassValue<>() {
+        @Override
+        protected Handles computeValue(Class<?> record) {
+          return Handles.of(record);
+        }
+      };
+
   /** One component; {@code column} is its name in snake_case. */
   record Component(String name, String column, JavaType type, MethodHandle accessor) {
     @Nullable Object of(Object record) {
       return invoke(accessor, record);
+    }
+  }
+
+  private record Handles(List<MethodHandle> accessors, MethodHandle constructor) {
+    static Handles of(Class<?> record) {
+      RecordComponent[] parts = record.getRecordComponents();
+      Class<?>[] classes =
+          Arrays.stream(parts).map(RecordComponent::getType).toArray(Class<?>[]::new);
+      MethodHandles.Lookup lookup = MethodHandles.lookup();
+      try {
+        List<MethodHandle> accessors = new ArrayList<>();
+        for (RecordComponent part : parts) {
+          accessors.add(lookup.unreflect(open(part.getAccessor())).asType(OBJECT_TO_OBJECT));
+        }
+        return new Handles(
+            accessors,
+            lookup
+                .unreflectConstructor(open(record.getDeclaredConstructor(classes)))
+                .asSpreader(Object[].class, parts.length)
+                .asType(OBJECT_TO_OBJECT));
+      } catch (ReflectiveOperationException e) {
+        throw new SetupException(
+            "The record %s is closed to reflection. Open the package %s in its module-info.java."
+                .formatted(record.getSimpleName(), record.getPackageName()),
+            e);
+      }
     }
   }
 
@@ -31,26 +66,12 @@ final class RecordType {
 
   RecordType(JavaType type) {
     this.type = type;
-    RecordComponent[] parts = type.raw().getRecordComponents();
-    Class<?>[] classes =
-        Arrays.stream(parts).map(RecordComponent::getType).toArray(Class<?>[]::new);
-    MethodHandles.Lookup lookup = MethodHandles.lookup();
-    try {
-      for (RecordComponent part : parts) {
-        MethodHandle accessor = lookup.unreflect(open(part.getAccessor())).asType(OBJECT_TO_OBJECT);
-        JavaType partType = type.resolve(part.getGenericType());
-        components.add(new Component(part.getName(), snake(part.getName()), partType, accessor));
-      }
-      constructor =
-          lookup
-              .unreflectConstructor(open(type.raw().getDeclaredConstructor(classes)))
-              .asSpreader(Object[].class, parts.length)
-              .asType(OBJECT_TO_OBJECT);
-    } catch (ReflectiveOperationException e) {
-      throw new SetupException(
-          "The record %s is closed to reflection. Open the package %s in its module-info.java."
-              .formatted(type, type.raw().getPackageName()),
-          e);
+    Handles handles = HANDLES.get(type.raw());
+    constructor = handles.constructor;
+    for (RecordComponent part : type.raw().getRecordComponents()) {
+      MethodHandle accessor = handles.accessors.get(components.size());
+      JavaType partType = type.resolve(part.getGenericType());
+      components.add(new Component(part.getName(), snake(part.getName()), partType, accessor));
     }
   }
 
@@ -84,8 +105,7 @@ final class RecordType {
     return index;
   }
 
-  /** Turns {@code userId} and {@code userID} into {@code user_id}. */
-  private static String snake(String name) {
+  static String snake(String name) {
     return name.replaceAll("(?<=[\\p{Ll}\\d])(?=\\p{Lu})|(?<=\\p{Lu})(?=\\p{Lu}\\p{Ll})", "_")
         .toLowerCase(Locale.ROOT);
   }

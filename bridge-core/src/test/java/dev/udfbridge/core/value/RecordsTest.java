@@ -10,6 +10,7 @@ import dev.udfbridge.error.SetupException;
 import dev.udfbridge.error.ValueException;
 import dev.udfbridge.types.DataType;
 import dev.udfbridge.types.Row;
+import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.time.DayOfWeek;
 import java.time.Duration;
@@ -19,6 +20,7 @@ import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Iterator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -27,6 +29,7 @@ import java.util.Random;
 import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.arrow.memory.OutOfMemoryException;
 import org.junit.jupiter.api.Test;
@@ -85,6 +88,51 @@ class RecordsTest extends JavaValuesTest {
       assertThat(
               drain(JavaRows.rows(lists, columns, limit, "UTC", allocator), columns, Order.class))
           .isEqualTo(orders);
+    }
+  }
+
+  @Test
+  void aBatchIsAsFullAsItsByteLimitAllows() {
+    DataType.Struct columns = columns("a bigint, b tinyint, c double");
+    for (int bytes : random.ints(20, 20, 2000).toArray()) {
+      Iterator<List<?>> rows = Stream.<List<?>>generate(() -> List.of(1L, 2, 3.0)).iterator();
+      try (BatchSource source =
+              JavaRows.rows(rows, columns, new BatchLimit(999, bytes), "UTC", allocator);
+          Batch batch = source.next()) {
+        assertThat(batch.rows())
+            .isEqualTo(
+                IntStream.range(1, 999)
+                    .filter(n -> 17 * n + (n + 7) / 8 * 3 <= bytes)
+                    .max()
+                    .orElseThrow());
+      }
+    }
+  }
+
+  @Test
+  void decimalsOfAnyLengthKeepTheirValue() {
+    for (int i = 0; i < 300; i++) {
+      BigDecimal value =
+          new BigDecimal(
+              BigInteger.valueOf(random.nextLong() >> random.nextInt(64)), random.nextInt(-3, 4));
+      int scale = random.nextInt(3, 17);
+      assertThat(JavaRows.toRaw(value, new DataType.Decimal(38, scale)))
+          .isEqualTo(value.setScale(scale));
+    }
+  }
+
+  @Test
+  void aRepeatedKeyIsFoundInAMapOfAnySize() {
+    DataType type = DataType.parse("map<binary,int>");
+    for (int i = 0; i < 100; i++) {
+      List<Integer> lengths = random.ints(i % 14, 0, 60).boxed().toList();
+      Map<byte[], Integer> map = new LinkedHashMap<>();
+      lengths.forEach(length -> map.put(new byte[length], length));
+      if (Set.copyOf(lengths).size() == lengths.size()) {
+        assertThat((Map<?, ?>) JavaRows.toRaw(map, type)).hasSize(lengths.size());
+      } else {
+        assertThatThrownBy(() -> JavaRows.toRaw(map, type)).hasMessageContaining("repeats");
+      }
     }
   }
 

@@ -1,4 +1,4 @@
-package dev.udfbridge;
+package dev.udfbridge.engine.step;
 
 import dev.udfbridge.core.schema.ArrowFields;
 import dev.udfbridge.core.schema.ColumnNames;
@@ -8,6 +8,7 @@ import dev.udfbridge.core.vector.Batch;
 import dev.udfbridge.core.vector.BatchSource;
 import dev.udfbridge.core.vector.Normalizer;
 import dev.udfbridge.error.ValueException;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Spliterator;
@@ -21,7 +22,10 @@ import org.apache.arrow.vector.types.pojo.Field;
 import org.jspecify.annotations.Nullable;
 
 /** Reads batches as a lazy stream of Java objects. */
-final class RowStream<T> extends Spliterators.AbstractSpliterator<T> {
+public final class RowStream<T> extends Spliterators.AbstractSpliterator<T> {
+  /** Rows are made some at a time, since taking the lock costs as much as making a small one. */
+  private static final int AHEAD = 128;
+
   private final BatchSource source;
   private final int[] columns;
   private final Normalizer normalizer;
@@ -31,6 +35,12 @@ final class RowStream<T> extends Spliterators.AbstractSpliterator<T> {
   private int index;
   private long before;
   private boolean converting;
+  private volatile boolean closed;
+
+  /** The rows made ahead. Only the reading thread uses these. */
+  private final List<T> ready = new ArrayList<>(AHEAD);
+
+  private int taken;
 
   private RowStream(BatchSource source, Class<T> type, String zone, BufferAllocator allocator) {
     super(Long.MAX_VALUE, Spliterator.ORDERED);
@@ -42,7 +52,7 @@ final class RowStream<T> extends Spliterators.AbstractSpliterator<T> {
   }
 
   /** Owns {@code source}, which the stream's end, failure or close closes. */
-  static <T> Stream<T> of(
+  public static <T> Stream<T> of(
       BatchSource source, Class<T> type, String zone, BufferAllocator allocator) {
     try {
       RowStream<T> rows = new RowStream<>(source, type, zone, allocator);
@@ -55,22 +65,33 @@ final class RowStream<T> extends Spliterators.AbstractSpliterator<T> {
 
   @Override
   public boolean tryAdvance(Consumer<? super T> action) {
-    T row;
-    synchronized (this) {
-      try {
-        while (batch == null || rows == null || index == batch.rows()) {
-          if (!load()) {
-            return false;
-          }
+    if ((taken == ready.size() || closed) && !makeRows()) {
+      return false;
+    }
+    action.accept(ready.get(taken++));
+    return true;
+  }
+
+  private synchronized boolean makeRows() {
+    ready.clear();
+    taken = 0;
+    try {
+      while (batch == null || rows == null || index == batch.rows()) {
+        if (!load()) {
+          return false;
         }
-        row = rows.apply(index++);
-      } catch (ValueException e) {
+      }
+      for (int end = Math.min(batch.rows(), index + AHEAD); index < end; index++) {
+        ready.add(rows.apply(index));
+      }
+    } catch (ValueException e) {
+      // The rows before a misfit are passed on first; the next call meets it again.
+      if (ready.isEmpty()) {
         close();
         boolean ours = e.site().isEmpty() && e.row() >= 0 && converting;
         throw ours ? new ValueException(before + e.row(), e.problem()) : e;
       }
     }
-    action.accept(row);
     return true;
   }
 
@@ -102,6 +123,7 @@ final class RowStream<T> extends Spliterators.AbstractSpliterator<T> {
 
   /** From another thread, this first makes the reading thread fail, and waits for it to leave. */
   private void close() {
+    closed = true;
     source.cancel();
     synchronized (this) {
       release();

@@ -1,4 +1,4 @@
-package dev.udfbridge;
+package dev.udfbridge.engine.step;
 
 import dev.udfbridge.error.InputException;
 import dev.udfbridge.error.SetupException;
@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A result set as rows of Java values. Arrow's own adapter would cut timestamps to milliseconds.
  */
-final class JdbcRows implements Iterator<List<?>> {
+public final class JdbcRows implements Iterator<List<?>> {
   /** For a database that gives a number no precision. A value that does not fit is an error. */
   private static final DataType ANY_DECIMAL = new DataType.Decimal(38, 18);
 
@@ -40,7 +40,7 @@ final class JdbcRows implements Iterator<List<?>> {
   private boolean ended;
 
   /** Takes ownership of {@code rows}. */
-  JdbcRows(ResultSet rows) {
+  public JdbcRows(ResultSet rows) {
     this.rows = rows;
     try {
       ResultSetMetaData columns = rows.getMetaData();
@@ -55,7 +55,7 @@ final class JdbcRows implements Iterator<List<?>> {
     }
   }
 
-  DataType.Struct columns() {
+  public DataType.Struct columns() {
     return new DataType.Struct(members);
   }
 
@@ -142,7 +142,7 @@ final class JdbcRows implements Iterator<List<?>> {
     return Arrays.asList(values);
   }
 
-  void close() {
+  public void close() {
     try {
       rows.close();
     } catch (SQLException e) {
