@@ -3,6 +3,7 @@ package dev.udfbridge;
 import dev.udfbridge.core.schema.ArrowFields;
 import dev.udfbridge.core.vector.ArrowSources;
 import dev.udfbridge.core.vector.Batch;
+import dev.udfbridge.core.vector.BatchLimit;
 import dev.udfbridge.core.vector.BatchSource;
 import dev.udfbridge.core.vector.Normalizer;
 import dev.udfbridge.core.vector.Rebatcher;
@@ -35,6 +36,7 @@ public final class BatchFunction implements AutoCloseable {
   private final Engine engine;
   private final Calls.Claim claim;
   private final List<DataType> types;
+  private final List<Field> canonical;
   private final CallPlan plan;
   private final Semaphore turns;
   private final Deque<OpenTask> idle = new ConcurrentLinkedDeque<>();
@@ -46,18 +48,39 @@ public final class BatchFunction implements AutoCloseable {
     this.types = List.copyOf(types);
     this.turns = new Semaphore(engine.settings.pool().workers(), true);
     DataType.Struct input = CallPlan.numbered(types);
-    Description description = engine.catalog.describe(udf);
+    this.canonical = List.copyOf(ArrowFields.of(input, engine.settings.zone()));
     this.claim = calls.claim(udf.module());
     try {
       UdfSpec own = udf.in(claim.module).startingWith(input.names());
-      plan =
-          CallPlan.of(
-              engine, own, description, ArrowFields.of(input, engine.settings.zone()), false);
+      Description description = engine.catalog.describe(udf.in(claim.module));
+      plan = CallPlan.of(engine, own, description, canonical, false);
     } catch (RuntimeException e) {
       claim.close();
       throw e;
     }
     claim.onBridgeClose(this::close);
+  }
+
+  /**
+   * The module's functions, as from {@link Bridge#functionsIn}. The worker that answers is one that
+   * the module's next batch function will have, so Python starts only once for both.
+   */
+  public static List<Udf> functionsIn(Bridge bridge, PythonModule module) {
+    try (Calls.Claim next = bridge.calls.claim(module.spec)) {
+      return bridge.engine.catalog.namesIn(next.module).stream().map(module::udf).toList();
+    }
+  }
+
+  /** As {@link Bridge#signatureOf}, from the worker that answers {@link #functionsIn}. */
+  public static Signature signatureOf(Bridge bridge, Udf udf) {
+    try (Calls.Claim next = bridge.calls.claim(udf.spec.module())) {
+      return bridge.signatureOf(new Udf(udf.spec.in(next.module)));
+    }
+  }
+
+  /** The columns that {@link #apply} takes as they are. Others of these types are converted. */
+  public List<Field> arguments() {
+    return canonical;
   }
 
   /** The one column of every result. */
@@ -70,6 +93,22 @@ public final class BatchFunction implements AutoCloseable {
    * caller closes the result. Failures count rows from the start of this batch.
    */
   public VectorSchemaRoot apply(VectorSchemaRoot arguments) {
+    // This hold is never given up, since the vectors stay the caller's.
+    Batch borrowed = Batch.of(arguments.getFieldVectors(), arguments.getRowCount());
+    boolean ready = arguments.getSchema().getFields().equals(canonical) && isOneBatch(borrowed);
+    Batch results = ready ? call(borrowed, 0) : convertAndCall(arguments);
+    return Batches.toRoot(plan.task().results(), results, engine.allocator);
+  }
+
+  private boolean isOneBatch(Batch batch) {
+    BatchLimit limit = plan.task().limit();
+    return batch.rows() > 0
+        && batch.rows() <= limit.rows()
+        && batch.bytes() <= limit.bytes()
+        && batch.vectors().stream().allMatch(vector -> vector.getValueCount() == batch.rows());
+  }
+
+  private Batch convertAndCall(VectorSchemaRoot arguments) {
     List<Field> fields = arguments.getSchema().getFields();
     check(fields);
     BufferAllocator memory = engine.allocator;
@@ -80,12 +119,11 @@ public final class BatchFunction implements AutoCloseable {
       long first = 0;
       for (Batch next; (next = rows.next()) != null; first += next.rows()) {
         try (Batch batch = next;
-            Batch canonical = normalizer.apply(batch)) {
-          results.add(call(canonical, first));
+            Batch converted = normalizer.apply(batch)) {
+          results.add(call(converted, first));
         }
       }
-      List<Field> schema = plan.task().results();
-      return Batches.toRoot(schema, Batches.join(schema, results, memory), memory);
+      return Batches.join(plan.task().results(), results, memory);
     } finally {
       results.forEach(Batch::close);
     }

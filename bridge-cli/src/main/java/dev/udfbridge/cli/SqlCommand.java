@@ -4,12 +4,9 @@ import dev.udfbridge.Bridge;
 import dev.udfbridge.PythonModule;
 import dev.udfbridge.duckdb.Sql;
 import dev.udfbridge.error.SetupException;
-import dev.udfbridge.error.StorageException;
-import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import org.apache.arrow.vector.ipc.ArrowReader;
 import picocli.CommandLine.ArgGroup;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -50,14 +47,12 @@ final class SqlCommand implements Runnable {
     List<PythonModule> modules = files.stream().map(PythonModule::file).toList();
     String zone = workers.zone.getId();
     try (Bridge bridge = workers.toBuilder().build()) {
-      ArrowReader rows = Sql.query(query, bridge, modules, zone);
-      if (output.keepsNothing()) {
-        rows.close();
+      if (output.path == null) {
+        output.write(Sql.query(query, bridge, modules, zone), zone, () -> {});
       } else {
-        output.write(rows, zone, () -> {});
+        Sql.write(
+            query, bridge, modules, zone, output.keepsNothing() ? null : Path.of(output.path));
       }
-    } catch (IOException e) {
-      throw new StorageException("Cannot release the result: " + e.getMessage() + ".", e);
     }
   }
 }

@@ -1,5 +1,6 @@
 package dev.udfbridge.duckdb;
 
+import dev.udfbridge.BatchFunction;
 import dev.udfbridge.Bridge;
 import dev.udfbridge.PythonModule;
 import dev.udfbridge.error.CancelledException;
@@ -13,6 +14,7 @@ import java.util.concurrent.FutureTask;
 import java.util.stream.Collectors;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.ipc.ArrowReader;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Runs DuckDB's SQL on a private database, and writes users' text into SQL so that it stays text.
@@ -31,7 +33,7 @@ public final class Sql {
    */
   public static ArrowReader query(
       String sql, Map<String, ArrowReader> tables, String timeZone, BufferAllocator allocator) {
-    return SqlSession.run(
+    return SqlSession.open(
         allocator,
         tables.values(),
         session -> {
@@ -39,7 +41,7 @@ public final class Sql {
           for (var table : tables.entrySet()) {
             session.addTable(table.getKey(), table.getValue());
           }
-          return session.inMemory(sql);
+          return session.closedWith(session.inMemory(sql));
         });
   }
 
@@ -52,17 +54,52 @@ public final class Sql {
    */
   public static ArrowReader query(
       String sql, Bridge bridge, List<PythonModule> modules, String timeZone) {
+    return withFunctions(
+        bridge, modules, timeZone, session -> session.closedWith(session.spilling(sql)));
+  }
+
+  /**
+   * As {@link #query(String, Bridge, List, String)} followed by {@link DataFiles#write}, but
+   * faster.
+   *
+   * @param output null computes every row and keeps none
+   */
+  public static void write(
+      String sql,
+      Bridge bridge,
+      List<PythonModule> modules,
+      String timeZone,
+      @Nullable Path output) {
+    withFunctions(
+            bridge,
+            modules,
+            timeZone,
+            session -> {
+              if (output == null) {
+                session.discard(sql);
+              } else {
+                session.write(sql, output, timeZone);
+              }
+              return session;
+            })
+        .close();
+  }
+
+  private static <T> T withFunctions(
+      Bridge bridge, List<PythonModule> modules, String timeZone, SqlSession.Work<T> work) {
     // Python loads the modules while DuckDB starts.
-    FutureTask<Void> loading = new FutureTask<>(() -> modules.forEach(bridge::functionsIn), null);
+    FutureTask<Void> loading =
+        new FutureTask<>(
+            () -> modules.forEach(each -> BatchFunction.functionsIn(bridge, each)), null);
     Database.start(loading);
-    return SqlSession.run(
+    return SqlSession.open(
         bridge.allocator(),
         List.of(),
         session -> {
           session.setZone(timeZone);
           await(loading);
           session.addFunctions(bridge, modules);
-          return session.spilling(sql);
+          return work.run(session);
         });
   }
 

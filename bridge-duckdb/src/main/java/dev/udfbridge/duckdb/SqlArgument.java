@@ -1,6 +1,5 @@
 package dev.udfbridge.duckdb;
 
-import dev.udfbridge.core.schema.ArrowFields;
 import dev.udfbridge.core.value.CellWriter;
 import dev.udfbridge.core.value.Cells;
 import dev.udfbridge.types.DataType;
@@ -8,10 +7,13 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.duckdb.DuckDBColumnType;
 import org.duckdb.DuckDBDataChunkReader;
 import org.duckdb.DuckDBReadableVector;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One argument of a call, on its way from DuckDB.
@@ -67,14 +69,12 @@ final class SqlArgument {
 
   private final String sqlType;
   private final DataType type;
-  private final Field field;
   private final int firstLane;
 
-  /** The lanes of the argument at {@code position} start at {@code firstLane} in a chunk. */
-  SqlArgument(String sqlType, int position, int firstLane) {
+  /** Its lanes start at {@code firstLane} in a chunk. */
+  SqlArgument(String sqlType, int firstLane) {
     this.sqlType = sqlType;
     this.type = SqlType.parse(sqlType);
-    this.field = ArrowFields.of("argument" + (position + 1), type, "UTC");
     this.firstLane = firstLane;
   }
 
@@ -91,12 +91,27 @@ final class SqlArgument {
     return type;
   }
 
-  Field field() {
-    return field;
+  /** Copies this argument's values out of a chunk. The caller closes the vector. */
+  FieldVector read(
+      DuckDBDataChunkReader chunk, Field field, @Nullable SqlVectors whole, BufferAllocator memory)
+      throws IOException {
+    FieldVector copy = whole == null ? null : readWhole(chunk, field, whole, memory);
+    return copy == null ? readEach(chunk, field).finish(memory) : copy;
   }
 
-  /** Copies this argument's values out of a chunk. */
-  CellWriter read(DuckDBDataChunkReader chunk) throws IOException {
+  private @Nullable FieldVector readWhole(
+      DuckDBDataChunkReader chunk, Field field, SqlVectors whole, BufferAllocator memory) {
+    if (type == DataType.Simple.STRING) {
+      return whole.readTexts(chunk.vector(firstLane + 2), field, memory);
+    }
+    return switch (sqlType) {
+      case "BIGINT" -> whole.readNumbers(chunk.vector(firstLane), field, memory);
+      case "DOUBLE" -> whole.readNumbers(chunk.vector(firstLane + 1), field, memory);
+      default -> null;
+    };
+  }
+
+  private CellWriter readEach(DuckDBDataChunkReader chunk, Field field) throws IOException {
     CellWriter column = Cells.writer(field);
     int rows = (int) chunk.rowCount();
     if (INTEGERS.contains(sqlType) || MOMENTS.contains(sqlType)) {

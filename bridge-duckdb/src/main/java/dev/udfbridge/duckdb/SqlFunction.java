@@ -6,8 +6,6 @@ import dev.udfbridge.BatchFunction;
 import dev.udfbridge.Bridge;
 import dev.udfbridge.Signature;
 import dev.udfbridge.Udf;
-import dev.udfbridge.core.value.CellWriter;
-import dev.udfbridge.core.value.Cells;
 import dev.udfbridge.core.value.JavaRows;
 import dev.udfbridge.core.vector.Batch;
 import dev.udfbridge.error.CancelledException;
@@ -27,6 +25,7 @@ import java.util.Map;
 import java.util.StringJoiner;
 import java.util.UUID;
 import java.util.stream.IntStream;
+import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.duckdb.DuckDBColumnType;
@@ -34,6 +33,7 @@ import org.duckdb.DuckDBDataChunkReader;
 import org.duckdb.DuckDBFunctions;
 import org.duckdb.DuckDBScalarFunctionBuilder;
 import org.duckdb.DuckDBWritableVector;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One Python function on a connection: a temporary macro of its name, which spreads the arguments
@@ -46,25 +46,28 @@ final class SqlFunction implements AutoCloseable {
   private static final String SEPARATOR = "\0";
 
   /** The function, settled for one list of argument types. */
-  private record Form(List<SqlArgument> arguments, List<Field> fields, BatchFunction function) {}
+  private record Form(List<SqlArgument> arguments, BatchFunction function) {}
 
   private final Bridge bridge;
   private final Udf udf;
   private final Signature signature;
   private final SqlResult result;
   private final SqlCalls calls;
+  private final @Nullable SqlVectors whole;
   // Java functions belong to the whole database and cannot be dropped, so each gets a new name.
   private final String prefix = "udf_bridge_" + UUID.randomUUID().toString().replace("-", "") + "_";
   private final Map<String, Form> forms = new HashMap<>();
   private final Map<List<DataType>, BatchFunction> functions = new HashMap<>();
   private boolean closed;
 
-  SqlFunction(Bridge bridge, Udf udf, Signature signature, SqlCalls calls) {
+  SqlFunction(
+      Bridge bridge, Udf udf, Signature signature, SqlCalls calls, @Nullable SqlVectors whole) {
     this.bridge = bridge;
     this.udf = udf;
     this.signature = signature;
     this.result = new SqlResult(signature.returns().orElseThrow());
     this.calls = calls;
+    this.whole = whole;
   }
 
   void register(Connection connection, String name) throws SQLException {
@@ -132,24 +135,33 @@ final class SqlFunction implements AutoCloseable {
       return;
     }
     Form form = form(chunk.vector(0).getString(0));
-    try {
-      List<CellWriter> columns = new ArrayList<>();
-      for (SqlArgument argument : form.arguments) {
-        columns.add(argument.read(chunk));
-      }
-      try (Batch batch = Cells.finish(columns, (int) chunk.rowCount(), bridge.allocator());
-          VectorSchemaRoot results = call(form, batch)) {
-        result.write(Cells.reader(results.getVector(0), result.type()), out);
-      }
+    try (Batch batch = read(form, chunk);
+        VectorSchemaRoot results = call(form, batch)) {
+      result.write(results.getVector(0), out, whole);
     } catch (ValueException e) {
       throw e.site().isPresent() ? e : new ValueException(site(), e.problem());
+    }
+  }
+
+  private Batch read(Form form, DuckDBDataChunkReader chunk) throws IOException {
+    List<FieldVector> columns = new ArrayList<>();
+    try {
+      for (SqlArgument argument : form.arguments) {
+        Field field = form.function.arguments().get(columns.size());
+        columns.add(argument.read(chunk, field, whole, bridge.allocator()));
+      }
+      return Batch.of(columns, (int) chunk.rowCount());
+    } catch (IOException | RuntimeException e) {
+      columns.forEach(FieldVector::close);
+      throw e;
     }
   }
 
   /** A row's place in a chunk would tell the user nothing, so a failure shows its arguments. */
   private VectorSchemaRoot call(Form form, Batch batch) {
     try {
-      return form.function.apply(new VectorSchemaRoot(form.fields, batch.vectors(), batch.rows()));
+      return form.function.apply(
+          new VectorSchemaRoot(form.function.arguments(), batch.vectors(), batch.rows()));
     } catch (FunctionException e) {
       String call = describeCall(form, batch, e.site().orElse(site()));
       throw new FunctionException(site(), e.pythonType(), call + "\n" + e.traceback());
@@ -184,15 +196,13 @@ final class SqlFunction implements AutoCloseable {
     List<SqlArgument> arguments = new ArrayList<>();
     try {
       for (String name : sqlTypes.isEmpty() ? new String[0] : sqlTypes.split(SEPARATOR, -1)) {
-        int position = arguments.size();
-        arguments.add(new SqlArgument(name, position, 1 + position * SqlArgument.LANES.size()));
+        arguments.add(new SqlArgument(name, 1 + arguments.size() * SqlArgument.LANES.size()));
       }
     } catch (SetupException e) {
       throw new SetupException("The query cannot call " + udf.name() + ". " + e.getMessage(), e);
     }
     return new Form(
         arguments,
-        arguments.stream().map(SqlArgument::field).toList(),
         functions.computeIfAbsent(
             arguments.stream().map(SqlArgument::type).toList(),
             types -> bridge.batchFunction(udf, types)));

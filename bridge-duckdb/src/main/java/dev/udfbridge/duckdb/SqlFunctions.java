@@ -1,5 +1,6 @@
 package dev.udfbridge.duckdb;
 
+import dev.udfbridge.BatchFunction;
 import dev.udfbridge.Bridge;
 import dev.udfbridge.Mode;
 import dev.udfbridge.PythonModule;
@@ -18,6 +19,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Python functions that the queries of one DuckDB connection can call, in any expression. DuckDB
@@ -43,18 +45,21 @@ public final class SqlFunctions implements AutoCloseable {
 
   private final Connection connection;
   private final Bridge bridge;
+  private final @Nullable SqlVectors whole;
   private final SqlCalls calls = new SqlCalls();
   private final Map<String, SqlFunction> functions = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
   private final Map<String, String> refused = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
 
-  private SqlFunctions(Connection connection, Bridge bridge) {
+  /** Without {@code whole}, values are copied one by one. */
+  SqlFunctions(Connection connection, Bridge bridge, @Nullable SqlVectors whole) {
     this.connection = connection;
     this.bridge = bridge;
+    this.whole = whole;
   }
 
   /** Borrows both until the caller closes the result. */
   public static SqlFunctions on(Connection connection, Bridge bridge) {
-    return new SqlFunctions(connection, bridge);
+    return new SqlFunctions(connection, bridge, SqlVectors.OF_DRIVER);
   }
 
   /**
@@ -76,12 +81,12 @@ public final class SqlFunctions implements AutoCloseable {
    * @throws SetupException if the module does not load, or one of its names is taken
    */
   public SqlFunctions registerAll(PythonModule module) {
-    for (Udf udf : bridge.functionsIn(module)) {
+    for (Udf udf : BatchFunction.functionsIn(bridge, module)) {
       String name = udf.name();
       if (unlessRefused(name, () -> callable(name, udf))) {
         // Passing over a second function of one name would let a query call the wrong one.
         requireFree(name);
-        unlessRefused(name, () -> add(name, udf, bridge.signatureOf(udf)));
+        unlessRefused(name, () -> add(name, udf, BatchFunction.signatureOf(bridge, udf)));
       }
     }
     return this;
@@ -98,7 +103,7 @@ public final class SqlFunctions implements AutoCloseable {
   }
 
   private Signature callable(String name, Udf udf) {
-    Signature signature = bridge.signatureOf(udf);
+    Signature signature = BatchFunction.signatureOf(bridge, udf);
     if (!CALLABLE.contains(signature.mode())) {
       throw refusal(
           name,
@@ -118,7 +123,7 @@ public final class SqlFunctions implements AutoCloseable {
   }
 
   private void add(String name, Udf udf, Signature signature) {
-    SqlFunction function = new SqlFunction(bridge, udf, signature, calls);
+    SqlFunction function = new SqlFunction(bridge, udf, signature, calls, whole);
     try {
       function.register(connection, name);
     } catch (SQLException | SetupException e) {

@@ -3,11 +3,14 @@ package dev.udfbridge.duckdb;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.udfbridge.core.value.CellReader;
+import dev.udfbridge.core.value.Cells;
 import dev.udfbridge.types.DataType;
 import dev.udfbridge.types.DataType.Simple;
 import java.io.IOException;
+import org.apache.arrow.vector.FieldVector;
 import org.duckdb.DuckDBColumnType;
 import org.duckdb.DuckDBWritableVector;
+import org.jspecify.annotations.Nullable;
 
 /** A function's results, on their way to DuckDB in one of the lanes of {@link SqlArgument}. */
 record SqlResult(DataType type) {
@@ -37,7 +40,12 @@ record SqlResult(DataType type) {
     return lane + parse + "::" + SqlType.nameOf(type);
   }
 
-  void write(CellReader column, DuckDBWritableVector out) throws IOException {
+  void write(FieldVector results, DuckDBWritableVector out, @Nullable SqlVectors whole)
+      throws IOException {
+    if (whole != null && whole.writeNumbers(results, type, out)) {
+      return;
+    }
+    CellReader column = Cells.reader(results, type);
     int rows = (int) out.rowCount();
     switch (lane()) {
       case BIGINT -> writeIntegers(column, rows, out);

@@ -53,8 +53,9 @@ class SqlFunctionsTest {
           def invert(x) -> float: return 1 / x
           def wrong(x) -> int: return "seven"
           def crash(x) -> int: os._exit(9)
-          def fail_or_hang(x) -> int:
-              time.sleep(1.5 if x == 0 else 600)
+          def fail_or_hang(x, flag) -> int:
+              if x > 0: open(flag, "w").close()
+              while x > 0 or not os.path.exists(flag): time.sleep(0.01)
               raise KeyError(x)
           def logged(path) -> str:
               with open(path, "a") as log: log.write("x")
@@ -230,10 +231,11 @@ class SqlFunctionsTest {
   }
 
   @Test
-  @Timeout(60)
-  void aFailureStopsTheOtherCalls() throws SQLException {
+  @Timeout(300)
+  void aFailureStopsTheOtherCalls(@TempDir Path folder) throws SQLException {
     column("CREATE TABLE big AS FROM range(300000) t(i); SELECT 1");
-    assertThat(failure("SELECT sum(fail_or_hang(i)) FROM big"))
+    String flag = Sql.text(folder.resolve("hanging").toString());
+    assertThat(failure("SELECT sum(fail_or_hang(i, " + flag + ")) FROM big"))
         .isInstanceOf(FunctionException.class);
     assertThat(Thread.interrupted()).isFalse();
   }
