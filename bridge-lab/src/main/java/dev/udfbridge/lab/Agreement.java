@@ -16,10 +16,12 @@ import org.jspecify.annotations.Nullable;
 /**
  * Whether one way's result is that of another.
  *
- * @param verdict {@code equal}, {@code close} or {@code differs}
+ * @param verdict {@code equal}, {@code close}, {@code differs}, or {@code floor} where results are
+ *     dropped
  */
 record Agreement(String verdict, @Nullable String detail) {
   static final Agreement EQUAL = new Agreement("equal", null);
+  static final Agreement FLOOR = new Agreement("floor", null);
   static final String DIFFERS = "differs";
 
   // Two close numbers can straddle a rounding step of one precision, but never one of each.

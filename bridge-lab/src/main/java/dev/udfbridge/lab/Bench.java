@@ -4,6 +4,11 @@ import dev.udfbridge.Bridge;
 import dev.udfbridge.BridgeBuilder;
 import dev.udfbridge.Pipeline;
 import dev.udfbridge.Table;
+import dev.udfbridge.core.process.Janitor;
+import dev.udfbridge.core.process.Workspace;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.Deque;
 
@@ -49,10 +54,15 @@ final class Bench implements AutoCloseable {
     return bridge;
   }
 
-  /** A job that can run many times, given a variant of {@link #workload}. */
-  static Pipeline job(Workload held, Bridge bridge) {
-    return held.on(
-        held.input.apply(bridge), held.second == null ? null : held.second.apply(bridge));
+  /** A private, empty file, which goes with this bench or with the JVM. */
+  Path scratchFile() {
+    try {
+      Path file = Files.createTempFile("udf-bridge-", ".bin");
+      closers.push(Janitor.watch(file)::close);
+      return file;
+    } catch (IOException e) {
+      throw Workspace.failure(e);
+    }
   }
 
   @Override

@@ -33,17 +33,7 @@ public record ComparisonReport(boolean same, Side left, Side right) implements R
     }
   }
 
-  @Override
-  public String text() {
-    return TextPage.of(page());
-  }
-
-  @Override
-  public String html() {
-    return HtmlPage.of(page());
-  }
-
-  private Page page() {
+  Page page() {
     List<Page.Block> blocks = new ArrayList<>();
     blocks.add(
         new Page.Chart(

@@ -21,7 +21,7 @@ record Contender(Supplier<Pipeline> result, Supplier<Timing> timedRun) {
   /** {@code held} reads from memory. */
   static Contender python(Workload held, Bridge bridge) {
     bridge.warmUp(held.udf);
-    Pipeline job = Bench.job(held, bridge);
+    Pipeline job = held.on(bridge);
     return new Contender(
         () -> job,
         () -> {

@@ -1,10 +1,8 @@
 package dev.udfbridge.lab;
 
 import dev.udfbridge.Bridge;
-import dev.udfbridge.Pipeline;
-import dev.udfbridge.PythonModule;
-import dev.udfbridge.Serializer;
-import dev.udfbridge.Udf;
+import dev.udfbridge.Mode;
+import dev.udfbridge.Transfer;
 import dev.udfbridge.core.schema.ArrowFields;
 import dev.udfbridge.core.schema.ColumnNames;
 import dev.udfbridge.core.vector.Batch;
@@ -39,16 +37,16 @@ public final class GroupSurvey {
   /** What a worker gains with its first batch, however small: modules, buffers and allocators. */
   static final long FIRST_BATCH_BYTES = 12 << 20;
 
-  private static final Udf ARROW_STRINGS =
-      PythonModule.source(
-              """
-              from importlib.metadata import version
+  private static final List<Mode> GROUPED =
+      List.of(Mode.GROUPED_MAP, Mode.GROUPED_AGG, Mode.COGROUPED_MAP, Mode.WINDOW);
 
-              def arrow_strings(value) -> bool:
-                  return int(version("pandas").split(".")[0]) >= 3
-              """)
-          .udf("arrow_strings")
-          .serializer(Serializer.PICKLE);
+  private static final String MAJOR_VERSION =
+      """
+      from importlib.metadata import version
+
+      def major(package) -> int:
+          return int(version(package).split(".")[0])
+      """;
 
   /** An input's keys and then its other crossing columns, with the walk's view of their groups. */
   private record Input(List<Field> schema, GroupWalk.Side side) {}
@@ -91,6 +89,7 @@ public final class GroupSurvey {
             .onMemorySample(sample -> idle.accumulateAndGet(sample.bytes(), Math::max))
             .build()) {
       bridge.warmUp(workload.udf);
+      requireGroups(bridge.modeOf(workload.udf));
       return survey(bridge, idle.get());
     }
   }
@@ -98,26 +97,39 @@ public final class GroupSurvey {
   private GroupsReport survey(Bridge bridge, long idle) {
     try (Inputs open = new Inputs(workload, bridge);
         GroupWalk walk = new GroupWalk()) {
-      GroupPlan plan = GroupPlan.of(workload, open);
-      FrameSize frames = plan.pandas() ? new FrameSize(hasArrowStrings(bridge)) : null;
+      Transfer sent = open.plan(workload).transfers().get(0);
+      FrameSize frames = sent.pandas() ? new FrameSize(hasArrowStrings(bridge)) : null;
       List<Input> inputs = new ArrayList<>();
       for (int i = 0; i < open.sources.size(); i++) {
-        inputs.add(group(open.sources.get(i), plan.crossing().get(i), frames, walk, bridge));
+        inputs.add(group(open.sources.get(i), sent.columns().get(i), frames, walk, bridge));
       }
       return tally(walk, inputs, idle, bridge);
     }
   }
 
-  private static boolean hasArrowStrings(Bridge bridge) {
-    Pipeline one = bridge.from(List.of(0), Integer.class);
-    return one.withColumn("value", ARROW_STRINGS).toList(Boolean.class).get(0);
+  private void requireGroups(Mode mode) {
+    if (!GROUPED.contains(mode) && (mode != Mode.MAP || workload.keys.isEmpty())) {
+      throw new SetupException(
+          "%s runs in %s mode, which has no groups. Choose a grouped --mode and name the keys with --group-by, or size its batches with sweep."
+              .formatted(workload.udf, mode));
+    }
+  }
+
+  private boolean hasArrowStrings(Bridge bridge) {
+    return Scripts.call(bridge, workload.udf, MAJOR_VERSION, "major", "pandas", Long.class) >= 3;
   }
 
   private Input group(
-      BatchSource rows, int[] crossing, @Nullable FrameSize frames, GroupWalk walk, Bridge bridge) {
+      BatchSource rows,
+      List<Integer> sent,
+      @Nullable FrameSize frames,
+      GroupWalk walk,
+      Bridge bridge) {
     List<String> names = ColumnNames.of(rows.schema());
     IntStream keys = workload.keys.stream().mapToInt(key -> ColumnNames.require(names, key));
-    int[] kept = IntStream.concat(keys, IntStream.of(crossing)).toArray();
+    // A window also sends its frames' bounds, which are no columns of the input.
+    IntStream crossing = sent.stream().mapToInt(i -> i).filter(i -> i < names.size());
+    int[] kept = IntStream.concat(keys, crossing).toArray();
     List<Field> schema = IntStream.of(kept).mapToObj(rows.schema()::get).toList();
     int keyCount = workload.keys.size();
     BatchSource narrow = new MappedSource(rows, schema, batch -> batch.select(kept));

@@ -30,17 +30,7 @@ public record GroupsReport(
    */
   public record Group(String key, long rows, long dataBytes, long workerBytes) {}
 
-  @Override
-  public String text() {
-    return TextPage.of(page());
-  }
-
-  @Override
-  public String html() {
-    return HtmlPage.of(page());
-  }
-
-  private Page page() {
+  Page page() {
     List<Page.Block> blocks = new ArrayList<>();
     if (!largest.isEmpty()) {
       long cap = memoryCapBytes == null ? 0 : memoryCapBytes;

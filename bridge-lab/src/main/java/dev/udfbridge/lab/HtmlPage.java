@@ -1,12 +1,6 @@
 package dev.udfbridge.lab;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
 import java.util.List;
-import java.util.Objects;
 
 /** Lays out a page as one HTML file that holds its style, its data and the chart library. */
 final class HtmlPage {
@@ -57,11 +51,11 @@ final class HtmlPage {
     }
     return FRAME.formatted(
         text(page.title()),
-        resource("page.css"),
+        Scripts.resource("page.css"),
         text(page.lead()),
         body,
-        resource(ECHARTS),
-        resource("charts.js"));
+        Scripts.resource(ECHARTS),
+        Scripts.resource("charts.js"));
   }
 
   private static void table(Page.Grid grid, StringBuilder body) {
@@ -90,13 +84,5 @@ final class HtmlPage {
         .replace("<", "&lt;")
         .replace(">", "&gt;")
         .replace("\"", "&quot;");
-  }
-
-  private static String resource(String name) {
-    try (InputStream in = HtmlPage.class.getResourceAsStream(name)) {
-      return new String(Objects.requireNonNull(in, name).readAllBytes(), UTF_8);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
   }
 }

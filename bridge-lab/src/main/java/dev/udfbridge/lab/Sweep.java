@@ -9,6 +9,7 @@ import dev.udfbridge.error.BridgeException;
 import dev.udfbridge.error.CancelledException;
 import dev.udfbridge.error.SetupException;
 import dev.udfbridge.lab.SweepReport.Run;
+import dev.udfbridge.lab.TaxReport.Spread;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -120,7 +121,7 @@ public final class Sweep {
    */
   private void rehearse(Bench bench) {
     try (Bridge home = bench.home) {
-      Bench.job(bench.workload, home).schema();
+      bench.workload.on(home).schema();
     } catch (SetupException | CancelledException e) {
       throw e;
     } catch (BridgeException deathWhileLoading) {
@@ -147,7 +148,7 @@ public final class Sweep {
     List<JobStats> stats = new ArrayList<>();
     try (Bridge bridge = bench.build(builder.onMemorySample(memory::add))) {
       bridge.warmUp(job.udf);
-      Pipeline pipeline = Bench.job(job, bridge).onFinish(stats::add);
+      Pipeline pipeline = job.on(bridge).onFinish(stats::add);
       for (int i = 0; i < repeats; i++) {
         pipeline.count();
       }

@@ -3,6 +3,7 @@ package dev.udfbridge.lab;
 import dev.udfbridge.lab.SweepReport.Point;
 import dev.udfbridge.lab.SweepReport.Recommendation;
 import dev.udfbridge.lab.SweepReport.Run;
+import dev.udfbridge.lab.TaxReport.Spread;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;

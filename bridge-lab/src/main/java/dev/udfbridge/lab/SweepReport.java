@@ -58,16 +58,6 @@ public record SweepReport(String function, long rows, List<Run> runs, Recommenda
    */
   public record Recommendation(@Nullable Integer run, @Nullable String options, String reason) {}
 
-  @Override
-  public String text() {
-    return TextPage.of(new SweepPage(this).page());
-  }
-
-  @Override
-  public String html() {
-    return HtmlPage.of(new SweepPage(this).page());
-  }
-
   /** A line for each run. No cell can be a formula in a spreadsheet. */
   public String csv() {
     StringBuilder csv =

@@ -3,6 +3,8 @@ package dev.udfbridge.lab;
 import dev.udfbridge.JobStats.Phase;
 import dev.udfbridge.lab.Contender.Timing;
 import dev.udfbridge.lab.TaxReport.Line;
+import dev.udfbridge.lab.TaxReport.Spread;
+import dev.udfbridge.lab.TaxReport.Way;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -12,6 +14,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Supplier;
 
 /** One way's timings, and the line of the report that they make. */
 final class TaxEntry {
@@ -20,22 +23,22 @@ final class TaxEntry {
 
   final Way way;
   final String label;
-  final Contender contender;
+  final Supplier<Timing> timedRun;
 
   private final long rows;
   private final Agreement agreement;
   private final List<Timing> timings = new ArrayList<>();
 
-  TaxEntry(Way way, String label, long rows, Contender contender, Agreement agreement) {
+  TaxEntry(Way way, String label, long rows, Supplier<Timing> timedRun, Agreement agreement) {
     this.way = way;
     this.label = label;
     this.rows = rows;
-    this.contender = contender;
+    this.timedRun = timedRun;
     this.agreement = agreement;
   }
 
   void time() {
-    timings.add(contender.timedRun().get());
+    timings.add(timedRun.get());
   }
 
   /** The bill is that of the median run, so that its parts belong together. */
@@ -63,15 +66,6 @@ final class TaxEntry {
         typical.bytes(),
         wall,
         bill);
-  }
-
-  /** The worker's clock runs only around the calls, once the arguments are Python's own. */
-  Line functionAlone(int workers) {
-    Spread inside =
-        Spread.of(timings.stream().mapToDouble(run -> perRow(run, Phase.FUNCTION, workers)));
-    var bill = Map.of(name(Phase.FUNCTION), inside.median());
-    return new Line(
-        Way.FUNCTION_ALONE, "The function alone", "floor", null, rows, 0, 0, inside, bill);
   }
 
   private double perRow(Timing run, Phase phase, int workers) {

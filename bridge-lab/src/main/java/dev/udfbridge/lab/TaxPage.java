@@ -1,6 +1,8 @@
 package dev.udfbridge.lab;
 
 import dev.udfbridge.lab.TaxReport.Line;
+import dev.udfbridge.lab.TaxReport.Spread;
+import dev.udfbridge.lab.TaxReport.Way;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -61,14 +63,19 @@ final class TaxPage {
 
   private String lead() {
     Line ours = ourWay();
-    double tax = Math.max(0, 1 - floor() / ours.median());
-    return "%s. The function takes %s a row. With the crossing it takes %s (%s), so %s of the time is tax. %s"
+    String crossing = "%s (%s)".formatted(Figures.nanos(ours.median()), ours.label());
+    String times =
+        floor() == 0
+            ? "With the crossing a row takes " + crossing
+            : "The function takes %s a row. With the crossing it takes %s, so %s of the time is tax"
+                .formatted(
+                    Figures.nanos(floor()),
+                    crossing,
+                    Figures.percent(Math.max(0, 1 - floor() / ours.median())));
+    return "%s. %s. %s"
         .formatted(
             Figures.count(report.rows(), "row"),
-            Figures.nanos(floor()),
-            Figures.nanos(ours.median()),
-            ours.label(),
-            Figures.percent(tax),
+            times,
             report.resultsEqual() ? "The results agree." : "THE RESULTS DIFFER; see below.");
   }
 
@@ -80,7 +87,7 @@ final class TaxPage {
                     Figures.count(report.repeats(), "run"),
                     Figures.count(report.workers(), "worker")));
     text.append(
-        " The function alone is timed inside the worker, on values that are Python's already; only other code, such as a twin, can beat it.");
+        " The function alone is a plain loop in one Python process, over arguments that are in memory already; only other code or more workers can beat it.");
     find(Way.ROUND_TRIP)
         .ifPresent(
             trip ->
@@ -167,8 +174,9 @@ final class TaxPage {
     return find(Way.ARROW).or(() -> find(Way.PICKLE)).orElseThrow();
   }
 
+  /** 0 if it could not be measured. */
   private double floor() {
-    return find(Way.FUNCTION_ALONE).orElseThrow().median();
+    return find(Way.FUNCTION_ALONE).map(Line::median).orElse(0.0);
   }
 
   private Optional<Line> find(Way way) {

@@ -15,6 +15,7 @@ import dev.udfbridge.error.BridgeException;
 import dev.udfbridge.error.CancelledException;
 import dev.udfbridge.error.SetupException;
 import dev.udfbridge.lab.TaxReport.Line;
+import dev.udfbridge.lab.TaxReport.Way;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -51,8 +52,9 @@ final class TaxRace {
     enterOurWorker();
     enterAlternatives();
     String stock = hasPickle() ? "Pickled, as Spark does it" : "Spark's own worker";
-    enterIfPossible(Way.STOCK_WORKER, stock, this::stockWorker);
+    ifPossible(Way.STOCK_WORKER, stock, () -> enter(Way.STOCK_WORKER, stock, stockWorker()));
     enterRoundTrip();
+    enterFloor();
     entries.forEach(this::warmUp);
     // In turns, so that a change in the machine's load falls on all ways alike.
     for (int round = 1; round <= options.repeats; round++) {
@@ -60,7 +62,6 @@ final class TaxRace {
       entries.forEach(TaxEntry::time);
     }
     entries.forEach(entry -> lines.add(entry.line(options.workers)));
-    lines.add(floor());
     lines.sort(Comparator.comparing(Line::way));
     boolean equal = lines.stream().noneMatch(line -> line.result().equals(Agreement.DIFFERS));
     return new TaxReport(
@@ -74,7 +75,8 @@ final class TaxRace {
       return;
     }
     enter(Way.PICKLE, "Pickled by UDF Bridge", Contender.python(plainest(), ours));
-    enterIfPossible(Way.ARROW, "Arrow rows", arrow);
+    String label = "Arrow rows";
+    ifPossible(Way.ARROW, label, () -> enter(Way.ARROW, label, arrow.get()));
   }
 
   private void enterAlternatives() {
@@ -117,8 +119,22 @@ final class TaxRace {
     Workload sampled = plainest().reading(bridge -> bridge.from(sample));
     Bridge lockstep = bench.build(oneRowInFlight(builder()));
     Contender contender = Contender.python(sampled, lockstep);
-    Agreement agreement = check(bench.hold(Bench.job(sampled, ours)), contender);
-    entries.add(new TaxEntry(Way.ROUND_TRIP, label, sample.rows(), contender, agreement));
+    Agreement agreement = check(bench.hold(sampled.on(ours)), contender);
+    entries.add(
+        new TaxEntry(Way.ROUND_TRIP, label, sample.rows(), contender.timedRun(), agreement));
+  }
+
+  private void enterFloor() {
+    Way way = Way.FUNCTION_ALONE;
+    String label = "The function alone";
+    options.progress.accept("Preparing: " + label);
+    ifPossible(
+        way,
+        label,
+        () ->
+            entries.add(
+                new TaxEntry(
+                    way, label, bench.rows, Floor.of(plainest(), bench), Agreement.FLOOR)));
   }
 
   static BridgeBuilder oneRowInFlight(BridgeBuilder builder) {
@@ -137,9 +153,9 @@ final class TaxRace {
   }
 
   /** A way that is ours to offer: where it cannot run, the others are still worth seeing. */
-  private void enterIfPossible(Way way, String label, Supplier<Contender> contender) {
+  private void ifPossible(Way way, String label, Runnable entering) {
     try {
-      enter(way, label, contender.get());
+      entering.run();
     } catch (CancelledException e) {
       throw e;
     } catch (BridgeException e) {
@@ -157,7 +173,7 @@ final class TaxRace {
     } else {
       agreement = check(expected, contender);
     }
-    entries.add(new TaxEntry(way, label, bench.rows, contender, agreement));
+    entries.add(new TaxEntry(way, label, bench.rows, contender.timedRun(), agreement));
   }
 
   private Agreement check(Table wanted, Contender contender) {
@@ -173,16 +189,8 @@ final class TaxRace {
     options.progress.accept("Warming up: " + entry.label);
     long nanos = 0;
     for (int run = 0; run < MOST_WARM_UPS && nanos < WARM_UP_NANOS; run++) {
-      nanos += entry.contender.timedRun().get().nanos();
+      nanos += entry.timedRun.get().nanos();
     }
-  }
-
-  private Line floor() {
-    return entries.stream()
-        .filter(entry -> entry.way == Way.PICKLE || entry.way == Way.ARROW)
-        .map(entry -> entry.functionAlone(options.workers))
-        .min(Comparator.comparingDouble(Line::median))
-        .orElseThrow();
   }
 
   private BridgeBuilder builder() {
@@ -210,7 +218,7 @@ final class TaxRace {
       return mode == Mode.ROW;
     }
     try {
-      Bench.job(job.serializer(Serializer.PICKLE), ours).schema();
+      job.serializer(Serializer.PICKLE).on(ours).schema();
       return true;
     } catch (SetupException takesPyarrow) {
       return false;

@@ -2,6 +2,7 @@ package dev.udfbridge.lab;
 
 import java.util.List;
 import java.util.Map;
+import java.util.stream.DoubleStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -45,13 +46,30 @@ public record TaxReport(
     }
   }
 
-  @Override
-  public String text() {
-    return TextPage.of(new TaxPage(this).page());
+  /** A way to run a job, in the order of a report. */
+  public enum Way {
+    /** One row is sent, and its result awaited, before the next. Measured on a sample. */
+    ROUND_TRIP,
+    /** The unmodified {@code pyspark.worker}; pickled rows for a row or table function. */
+    STOCK_WORKER,
+    /** Our worker, with pickled batches. */
+    PICKLE,
+    /** Our worker, with Arrow batches. */
+    ARROW,
+    /** The user's vectorised version of the function. */
+    TWIN,
+    /** The user's SQL, in DuckDB. */
+    SQL,
+    /** A plain Python loop that calls the function on arguments in memory. */
+    FUNCTION_ALONE
   }
 
-  @Override
-  public String html() {
-    return HtmlPage.of(new TaxPage(this).page());
+  /** The least, the median and the greatest of repeated measurements. */
+  public record Spread(double min, double median, double max) {
+    static Spread of(DoubleStream values) {
+      double[] sorted = values.sorted().toArray();
+      int last = sorted.length - 1;
+      return new Spread(sorted[0], (sorted[last / 2] + sorted[(last + 1) / 2]) / 2, sorted[last]);
+    }
   }
 }

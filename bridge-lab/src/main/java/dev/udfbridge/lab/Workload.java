@@ -30,6 +30,8 @@ import org.jspecify.annotations.Nullable;
  * }</pre>
  */
 public final class Workload {
+  static final long NO_CAP = 1L << 50;
+
   private static final List<Mode> ADD_A_COLUMN =
       List.of(Mode.ROW, Mode.SCALAR, Mode.ITERATOR, Mode.GROUPED_AGG, Mode.WINDOW);
 
@@ -104,7 +106,7 @@ public final class Workload {
 
   /** With a cap that no worker reaches. Unlike no cap, that suits every kind of cap. */
   Workload uncapped() {
-    return bridges(() -> builder().memoryCap(1L << 50));
+    return bridges(() -> builder().memoryCap(NO_CAP));
   }
 
   Workload reading(Function<Bridge, Pipeline> other) {
@@ -117,6 +119,11 @@ public final class Workload {
 
   Grouping grouping(BufferAllocator allocator) {
     return new Grouping(spill, BatchLimit.DEFAULT, allocator);
+  }
+
+  /** The job on its own inputs. */
+  Pipeline on(Bridge bridge) {
+    return on(input.apply(bridge), second == null ? null : second.apply(bridge));
   }
 
   Pipeline on(Pipeline rows, @Nullable Pipeline secondRows) {

@@ -117,7 +117,7 @@ class GroupSurveyTest {
     Workload job = Workload.of(CODE.udf("hold").mode(Mode.GROUPED_MAP).returns("n long"), input);
     List<JobStats> stats = new ArrayList<>();
     try (Bridge bridge = Bridge.builder().workers(1).build()) {
-      Bench.job(job, bridge).onFinish(stats::add).count();
+      job.on(bridge).onFinish(stats::add).count();
     }
 
     long estimate = GroupSurvey.of(job).run().largest().get(0).workerBytes();

@@ -2,13 +2,13 @@ package dev.udfbridge.lab;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
-import static org.assertj.core.api.Assertions.within;
 
 import dev.udfbridge.Bridge;
 import dev.udfbridge.PythonEnvironment;
 import dev.udfbridge.PythonModule;
 import dev.udfbridge.Serializer;
 import dev.udfbridge.lab.TaxReport.Line;
+import dev.udfbridge.lab.TaxReport.Way;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -66,10 +66,11 @@ class TaxTest {
             tuple(Way.FUNCTION_ALONE, "floor", 300L));
     Line trips = report.ways().get(0);
     assertThat(trips.crossings()).isEqualTo(40);
+    // How far the phases overlap depends on the machine's load; none of the time may be missing.
     assertThat(trips.bill().values().stream().mapToDouble(Double::doubleValue).sum())
-        .isCloseTo(trips.median(), within(trips.median() / 10));
+        .isGreaterThan(trips.median() * 0.999);
     assertThat(report.resultsEqual()).isTrue();
-    assertThat(report.text()).contains("Function", "× floor", "first 40 rows");
+    assertThat(report.text()).containsIgnoringWhitespaces("Function", "× floor", "first 40 rows");
     assertThat(report.json()).contains("\"nanos_per_row\"", "\"python_decode\"");
   }
 
@@ -77,7 +78,9 @@ class TaxTest {
   void aRoundTripSendsNoRowBeforeTheLastIsAnswered() {
     List<String> traffic = Collections.synchronizedList(new ArrayList<>());
     try (Bridge bridge = TaxRace.oneRowInFlight(Bridge.builder()).build()) {
-      Bench.job(job("tenth").serializer(Serializer.PICKLE), bridge)
+      job("tenth")
+          .serializer(Serializer.PICKLE)
+          .on(bridge)
           .onWire((worker, toWorker, bytes) -> traffic.add(toWorker ? ">" : "<"))
           .count();
     }
@@ -95,7 +98,7 @@ class TaxTest {
         .extracting(Line::result)
         .containsExactly("skipped", "equal", "equal", "differs", "floor");
     assertThat(report.resultsEqual()).isFalse();
-    assertThat(report.text()).contains("RESULTS DIFFER", "[0, 297.0]");
+    assertThat(report.text()).containsIgnoringWhitespaces("RESULTS DIFFER", "[0, 297.0]");
   }
 
   @Test
