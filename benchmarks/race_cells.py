@@ -79,22 +79,22 @@ def _modes() -> Iterator[Cell]:
     yield cell("multiply", PYARROW, f.discount, "double", 15 * M, PRICE)
     yield cell("logistic", "iterator/pandas", f.score, "double", 13 * M, PRICE)
     yield cell("text length", "iterator/pyarrow", f.lengths, "int", 9 * M, URL)
-    yield cell("filter", "map/pandas", f.bulk_orders, ddl(*ORDER), 5 * M, ORDER)
+    yield cell("filter", "map/pandas", f.bulk_orders, ddl(*ORDER), 3500 * K, ORDER)
     yield cell("filter", "map/pyarrow", f.bulk_batches, ddl(*ORDER), 6 * M, ORDER)
     yield cell("centre", APPLY, f.centre, ddl(*SALE), 150 * K, SALE, ACCOUNT)
-    yield cell("top three", "grouped-map/pyarrow", f.dearest, ddl(*SALE), 500 * K, SALE, ACCOUNT)
+    yield cell("top three", "grouped-map/pyarrow", f.dearest, ddl(*SALE), 750 * K, SALE, ACCOUNT)
     yield cell("mean", AGGREGATE, f.mean, "double", 700 * K, PRICE, ACCOUNT)
-    yield cell("maximum", "grouped-agg/pyarrow", f.highest, "double", 1 * M, PRICE, ACCOUNT)
+    yield cell("maximum", "grouped-agg/pyarrow", f.highest, "double", 1800 * K, PRICE, ACCOUNT)
     yield cell(
         "balance", "cogrouped-map/pandas", f.balance, "balance double", 100 * K, SALE, ACCOUNT
     )
-    yield cell("union", "cogrouped-map/pyarrow", f.both, ddl(*SALE), 350 * K, SALE, ACCOUNT)
+    yield cell("union", "cogrouped-map/pyarrow", f.both, ddl(*SALE), 750 * K, SALE, ACCOUNT)
     yield cell("group mean", "window/pandas", f.mean, "double", 600 * K, PRICE, ACCOUNT)
     yield cell(
-        "moving mean", "window/pandas", f.mean, "double", 100 * K, PRICE, ("region",), (-4, 0)
+        "moving mean", "window/pandas", f.mean, "double", 150 * K, PRICE, ("region",), (-4, 0)
     )
     yield cell("split", "table/pickle", f.Segments, SEGMENT, 400 * K, URL)
-    yield cell("split", "table/arrow", f.Segments, SEGMENT, 30 * K, URL)
+    yield cell("split", "table/arrow", f.Segments, SEGMENT, 70 * K, URL)
 
 
 # A column of each type, and thousands of rows for it without NULLs and with them.
@@ -102,25 +102,25 @@ TYPES = [
     ("boolean", "flag", 4000, 7000),
     ("tinyint", "age", 14000, 4000),
     ("smallint", "year", 7000, 12000),
-    ("int", "views", 4000, 7000),
+    ("int", "views", 4000, 9100),
     ("bigint", "serial", 14000, 4000),
-    ("float", "weight", 7000, 12000),
-    ("double", "price", 4000, 7000),
-    ("decimal", "amount", 1200, 700),
-    ("short text", "word", 4000, 8000),
-    ("1 KB of text", "review", 400, 500),
+    ("float", "weight", 9300, 12000),
+    ("double", "price", 4000, 9100),
+    ("decimal", "amount", 2300, 700),
+    ("short text", "word", 5100, 8000),
+    ("1 KB of text", "review", 640, 820),
     ("non-ASCII text", "foreign_text", 6000, 1500),
-    ("binary", "digest", 3000, 4000),
-    ("date", "day", 1500, 2500),
-    ("time", "clock", 3000, 1000),
-    ("timestamp", "instant", 600, 8000),
-    ("timestamp_ntz", "wall_time", 1000, 1500),
-    ("interval", "delay", 10000, 1500),
-    ("array of doubles", "basket", 1500, 1500),
-    ("array of text", "tags", 800, 800),
-    ("map", "stock", 600, 700),
-    ("struct", "item", 400, 4000),
-    ("array of structs", "items", 150, 150),
+    ("binary", "digest", 6000, 7300),
+    ("date", "day", 970, 2500),
+    ("time", "clock", 10000, 1000),
+    ("timestamp", "instant", 600, 12000),
+    ("timestamp_ntz", "wall_time", 560, 2100),
+    ("interval", "delay", 14000, 900),
+    ("array of doubles", "basket", 2200, 1900),
+    ("array of text", "tags", 1200, 1100),
+    ("map", "stock", 600, 1300),
+    ("struct", "item", 560, 2700),
+    ("array of structs", "items", 210, 150),
 ]
 
 
@@ -145,8 +145,8 @@ def _widths() -> Iterator[Cell]:
     mixed = ("quantity", *(f"{name}_{n}_or_null" for n in range(11) for name in kinds))
     sale = (*SALE, *prices[:28])
     yield Cell("width: 10 mixed", PICKLE, f.missing, "int", 400 * K, mixed[:10])
-    yield Cell("width: 100 doubles", ARROW, f.total, "double", 300 * K, prices)
-    yield Cell("width: 10 doubles", PANDAS, f.largest, "double", 4 * M, prices[:10])
+    yield Cell("width: 100 doubles", ARROW, f.total, "double", 200 * K, prices)
+    yield Cell("width: 10 doubles", PANDAS, f.largest, "double", 4500 * K, prices[:10])
     yield Cell("width: 100 mixed", "map/pandas", f.bulk_orders, ddl(*mixed), 150 * K, mixed)
     yield Cell("width: 100 mixed", "map/pyarrow", f.bulk_batches, ddl(*mixed), 250 * K, mixed)
     yield Cell("width: 30 numbers", APPLY, f.centre, ddl(*sale), 25 * K, sale, ACCOUNT)
@@ -175,12 +175,12 @@ def _sizes() -> Iterator[Cell]:
 
 def _large_values() -> Iterator[Cell]:
     image, embedding, floats = ("image",), ("embedding",), "array<float>"
-    yield Cell("large: images in", PICKLE, f.size, "int", 6 * K, image)
+    yield Cell("large: images in", PICKLE, f.size, "int", 2 * K, image)
     yield Cell("large: images in", PANDAS, f.sizes, "int", 6 * K, image)
     yield Cell("large: images in and out", ARROW, f.same, "binary", 4 * K, image)
     yield Cell("large: embeddings in", ARROW, f.size, "int", 50 * K, embedding)
-    yield Cell("large: embeddings in and out", PANDAS, f.unit_length, floats, 60 * K, embedding)
-    yield Cell("large: embeddings in and out", PYARROW, f.same_array, floats, 80 * K, embedding)
+    yield Cell("large: embeddings in and out", PANDAS, f.unit_length, floats, 35 * K, embedding)
+    yield Cell("large: embeddings in and out", PYARROW, f.same_array, floats, 140 * K, embedding)
 
 
 def _interfaces() -> Iterator[Cell]:
@@ -192,7 +192,7 @@ def _interfaces() -> Iterator[Cell]:
     yield cell("JDBC", "jdbc", ARROW, f.label, "string", 1500 * K, ORDER)
     yield cell("Parquet files", "parquet", PANDAS, f.shout, "string", 4 * M, URL)
     yield cell("CSV files", "csv", ARROW, f.label, "string", 1500 * K, ORDER)
-    yield cell("SQL", "sql", ARROW, f.host, "string", 3 * M, URL)
+    yield cell("SQL", "sql", ARROW, f.host, "string", 2 * M, URL)
     yield cell("SQL", "sql", PANDAS, f.revenue, "double", 10 * M, ("price", "quantity"))
 
 

@@ -72,8 +72,8 @@ class Spark:
                 return _ToFiles(rows, output, cell.interface)
             case "sql":
                 self.session.udf.register("f", _udf(cell))
-                query = f"SELECT max(f({', '.join(cell.arguments)})) AS result FROM {{rows}}"
-                return _ToNothing(self.session.sql(query, rows=self._read(first, "parquet")))
+                query = f"SELECT f({', '.join(cell.arguments)}) AS result FROM {{rows}}"
+                return _Counted(self.session.sql(query, rows=self._read(first, "parquet")))
             case "jdbc":
                 table = f"(FROM '{first.files('parquet')}/*.parquet')"
                 driver = {"driver": "org.duckdb.DuckDBDriver"}
@@ -104,6 +104,11 @@ class _ToNothing:
 class _ToJava(_ToNothing):
     def run(self) -> float:
         return timed(self._query._jdf.collectAsList)
+
+
+class _Counted(_ToNothing):
+    def run(self) -> float:
+        return timed(self._query.agg(sf.count("result")).collect)
 
 
 class _ToFiles:

@@ -13,7 +13,6 @@ import dev.udfbridge.duckdb.SqlFunctions;
 import java.io.IOException;
 import java.sql.Connection;
 import java.sql.DriverManager;
-import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayDeque;
@@ -103,17 +102,14 @@ final class Jobs implements AutoCloseable {
   private Job sql(Cell cell) throws SQLException {
     Connection database = connect();
     hold(SqlFunctions.on(database, bridge)).register("f", cell.udf(module));
-    String query =
-        "SELECT max(f(%s)) FROM %s".formatted(String.join(", ", cell.arguments()), cell.parquet());
-    Callable<Object> value =
+    String call = "f(" + String.join(", ", cell.arguments()) + ")";
+    Statement statement = hold(database.createStatement());
+    return new Job(
+        () -> statement.executeQuery("SELECT count(" + call + ") FROM " + cell.parquet()).next(),
         () -> {
-          try (Statement statement = database.createStatement();
-              ResultSet rows = statement.executeQuery(query)) {
-            rows.next();
-            return rows.getObject(1);
-          }
-        };
-    return new Job(value, () -> single(cell, value.call()));
+          String query = "SELECT " + call + " AS result FROM " + cell.parquet();
+          return bridge.from(statement.executeQuery(query)).toArrow();
+        });
   }
 
   private Connection connect() throws SQLException {
