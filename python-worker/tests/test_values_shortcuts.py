@@ -175,3 +175,19 @@ def test_changing_one_vector_changes_no_other(element):
     cells = take(0, 2)
     cells[0][:] = other
     assert [cell.tolist() for cell in (*cells, *take(0, 2))] == [[other], [one], [one], [one]]
+
+
+@pytest.mark.parametrize("dtype", [t.DoubleType(), t.FloatType(), t.LongType(), t.BooleanType()])
+def test_held_frames_of_many_dtypes_join_as_each_would_convert(dtype):
+    rng, container = np.random.default_rng(4), PandasContainer(UTC)
+    collector, due = container.frame_collector(struct_of(x=dtype)), []
+    for _ in range(60):
+        values = rng.integers(2, size=rng.choice([0, 3, 50]))
+        own = arrow_type(dtype, UTC).to_pandas_dtype()
+        values = values.astype(own if rng.random() < 0.7 else np.int8)
+        if values.dtype.kind == "f":
+            values[::2] = np.nan
+        due += convert_rows(result_converter(dtype, UTC, True), values.tolist())
+        collector.add(pd.DataFrame({"x": values}, copy=False))
+        values[:] = 1
+    assert same(list_reader(dtype)(collector.finish()[0]), due)

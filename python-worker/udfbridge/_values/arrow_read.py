@@ -18,6 +18,10 @@ from udfbridge._values.row_arguments import argument_dict
 
 Reader = Callable[[pa.Array], list[Any]]
 
+# Older releases make a scalar object of each value on the way to a list.
+_QUICK_LISTS = int(pa.__version__.partition(".")[0]) >= 26
+_AS_PYARROW_READS = (types.IntegralType, types.FloatType, types.DoubleType, types.StringType)
+
 _STORAGE = {
     "b": pa.int8(),
     "h": pa.int16(),
@@ -32,6 +36,8 @@ def list_reader(dtype: types.DataType) -> Reader:
     """From a canonical array to a fresh list of raw values."""
     match dtype:
         case types.ArrayType():
+            if _QUICK_LISTS and isinstance(dtype.elementType, _AS_PYARROW_READS):
+                return _to_list
             return array_reader(list_reader(dtype.elementType))
         case types.MapType():
             return map_reader(list_reader(dtype.keyType), list_reader(dtype.valueType))

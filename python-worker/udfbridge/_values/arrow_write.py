@@ -30,6 +30,9 @@ Writer = Callable[[list[Any]], pa.Array]
 # It raises TypeError or struct.error if it meets None.
 _Layout = Callable[[list[Any]], tuple[list[bytes], list[pa.Array] | None]]
 
+# A batch is bounded in bytes, so one with this many rows has small values.
+_MANY_ROWS = 1000
+
 _BINARY_DIGITS = bytes.maketrans(b"\0\1", b"01")
 
 
@@ -66,12 +69,8 @@ def list_writer(dtype: types.DataType, session: Session) -> Writer:
                 return array
         return write(values)  # It says what is wrong, and where.
 
-    # Once pandas is loaded, pyarrow's own builder costs nothing more. It is slower only for
-    # numbers with no NULL among them, and for large bytes.
-    if "pandas" not in sys.modules or isinstance(dtype, types.BinaryType):
-        return write
-    if type(dtype) not in NUMBER_CODES:
-        return write_natively
+    def write_bytes(values: list[Any]) -> pa.Array:
+        return write_natively(values) if len(values) >= _MANY_ROWS else write(values)
 
     def write_numbers(values: list[Any]) -> pa.Array:
         try:
@@ -79,7 +78,13 @@ def list_writer(dtype: types.DataType, session: Session) -> Writer:
         except struct.error:
             return write_natively(values)
 
-    return write_numbers
+    # Once pandas is loaded, pyarrow's own builder costs nothing more. It is slower only for
+    # numbers with no NULL among them, and for large bytes.
+    if "pandas" not in sys.modules:
+        return write
+    if isinstance(dtype, types.BinaryType):
+        return write_bytes
+    return write_numbers if type(dtype) in NUMBER_CODES else write_natively
 
 
 def _fill_nulls(values: list[Any], filler: Any) -> tuple[list[Any], pa.Buffer]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from itertools import chain, groupby
+from itertools import groupby
 from typing import Any
 
 import pyarrow as pa
@@ -71,10 +71,8 @@ class FrameCollector:
 
 
 def _join(writer: ColumnWriter, pieces: list[Piece]) -> pa.Array:
-    arrays = []
-    for kind, run in groupby(filter(len, pieces), type):
-        parts = list(run)
-        arrays += [writer.from_raw(list(chain.from_iterable(parts)))] if kind is list else parts
+    runs = groupby(filter(len, pieces), type)
+    arrays = [array for _, run in runs for array in writer.join(list(run))]
     return one_array(arrays) if arrays else writer.from_raw([])
 
 

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence, Sized
+from contextlib import suppress
+from itertools import chain
 from typing import Any
 
 import pyarrow as pa
@@ -21,7 +23,7 @@ Frame = tuple[list[Any], Sequence[Any], int]
 """A returned frame's labels, columns and row count."""
 
 Piece = Any
-"""Rows that are held until they are sent: a list of raw values, or a canonical array."""
+"""Rows that are held until they are sent: a list of raw values, or an Arrow or NumPy array."""
 
 
 class ColumnWriter:
@@ -56,8 +58,16 @@ class ColumnWriter:
 
     def hold(self, column: Any) -> Piece:
         """A snapshot of ``column``."""
+        if type(column) is pa.ChunkedArray and not self.nan_is_null and column.type == self.kind:
+            with suppress(pa.ArrowException):  # It has no chunk, or too many bytes for one.
+                return pa.concat_arrays(column.chunks)
         array = self._write_fast(column)
         return self._to_raw(self._values(column)) if array is None else snapshot(array)
+
+    def join(self, pieces: list[Piece]) -> list[pa.Array]:
+        """Canonical arrays from one or more pieces of the same class."""
+        is_raw = type(pieces[0]) is list
+        return [self.from_raw(list(chain.from_iterable(pieces)))] if is_raw else pieces
 
     def _write_fast(self, column: Any) -> pa.Array | None:
         if isinstance(column, pa.Array):

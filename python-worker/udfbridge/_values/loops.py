@@ -68,8 +68,15 @@ def array_loop(element: Member, at_once: Callable[[Sequence[Any]], list[Any] | N
 
 _MAP = """
 def loop(pairs):
+    if type(pairs) is dict:
+        for key, value in pairs.items():
+            if key is None or not {key} or not {value}:
+                break
+        else:
+            return pairs.copy()
+        pairs = pairs.items()
     done = {{}}
-    for key, value in pairs.items() if type(pairs) is dict else pairs:
+    for key, value in pairs:
         try:
             raw_key = key if {key} else convert_key(key)
             raw_value = value if {value} else convert_value(value)

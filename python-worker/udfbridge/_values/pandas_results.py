@@ -33,6 +33,7 @@ _ARROW_TYPES = {
     np.dtype(code): pa.from_numpy_dtype(np.dtype(code))
     for code in (*"?bhiqBHIQfd", *(f"{kind}8[{unit}]" for kind in "mM" for unit in NANOS_PER_UNIT))
 }
+_OWN_DTYPES = {_ARROW_TYPES[np.dtype(code)]: np.dtype(np.dtype(code).name) for code in "?bhiqfd"}
 
 
 class PandasColumnWriter(ColumnWriter):
@@ -45,6 +46,7 @@ class PandasColumnWriter(ColumnWriter):
         # What comes from NumPy has had its NaNs made NULL on the way.
         self._fit_without_nan = fitter(dtype, session, nan_is_null=False)
         self._is_text = isinstance(dtype, types.StringType)
+        self._own_dtype = _OWN_DTYPES.get(self.kind)
         self._objects = _native_objects(dtype)
         self._elements = None
         if isinstance(dtype, types.ArrayType):
@@ -67,12 +69,19 @@ class PandasColumnWriter(ColumnWriter):
             )
 
     def hold(self, column: Any) -> Piece:
+        if type(column) is np.ndarray and column.dtype is self._own_dtype and column.ndim == 1:
+            return column.copy()  # It cannot fail, so ``join`` converts many of them at once.
         if len(column) <= _FEW_ROWS:
             if type(column) is np.ndarray and column.dtype.kind in "biufO":
                 return self._to_raw(column.tolist())
             if isinstance(column, pd.arrays.ArrowStringArray):
                 return self._to_raw(column.__arrow_array__().to_pylist())
         return super().hold(column)
+
+    def join(self, pieces: list[Piece]) -> list[pa.Array]:
+        if type(pieces[0]) is np.ndarray:
+            return [self.write(np.concatenate(pieces))]
+        return super().join(pieces)
 
     def _write_fast(self, column: Any) -> pa.Array | None:
         if isinstance(column, pd.Series):
@@ -89,15 +98,15 @@ class PandasColumnWriter(ColumnWriter):
             return super()._write_fast(column)
         if self._elements:
             return self._write_vectors(self._elements, column)
-        return self._write_objects(column) if getattr(column, "ndim", 1) == 1 else None
+        return self._write_objects(column)
 
     def _write_objects(self, column: Any) -> pa.Array | None:
-        if self._objects is None:
+        if self._objects is None or not (type(column) is list or _holds_objects(column)):
             return None
         exact, need_no_rule = self._objects
-        cells = list(column)
+        cells = column if type(column) is list else column.tolist()
         found = {*map(type, cells)}
-        present = [cell for cell in cells if cell is not None] if NoneType in found else cells
+        present = (cell for cell in cells if cell is not None) if NoneType in found else cells
         if found <= {exact, NoneType} and need_no_rule(present):
             with suppress(pa.ArrowInvalid):  # A decimal with too many digits.
                 return pa.array(cells, self.kind)
@@ -136,7 +145,7 @@ class PandasColumnWriter(ColumnWriter):
         return super()._values(values_of(column) if isinstance(column, pd.Series) else column)
 
 
-def _native_objects(dtype: types.DataType) -> tuple[type, Callable[[list[Any]], bool]] | None:
+def _native_objects(dtype: types.DataType) -> tuple[type, Callable[[Any], bool]] | None:
     """The class that pyarrow takes as the table would, only faster, and a test for a column."""
     match dtype:
         case types.DateType():
@@ -147,6 +156,10 @@ def _native_objects(dtype: types.DataType) -> tuple[type, Callable[[list[Any]], 
             has_scale = Decimal((0, (1,), -dtype.scale)).same_quantum
             return Decimal, lambda cells: all(map(has_scale, cells))
     return None
+
+
+def _holds_objects(column: np.ndarray) -> bool:
+    return bool(column.ndim == 1 and column.dtype.kind == "O")
 
 
 def _is_shuffled(index: pd.Index) -> bool:
@@ -191,7 +204,8 @@ def _flatten(column: Any) -> tuple[Any, np.ndarray, np.ndarray | None] | None:
     if dimensions != 1:
         is_matrix = dimensions == 2
         return (column.ravel(), np.full(len(column), column.shape[1]), None) if is_matrix else None
-    cells, nulls, found = list(column), None, {*map(type, column)}
+    cells = list(column)
+    nulls, found = None, {*map(type, cells)}
     if NoneType in found:
         nulls = np.array([cell is None for cell in cells])
         cells = [cell for cell in cells if cell is not None]

@@ -68,11 +68,10 @@ def _list_shortcut(
     is_float32 = isinstance(dtype, types.FloatType)
     plain = float if is_float32 else plain_type(dtype)
     code = {8: "b", 16: "h", 32: "i", 64: "q"}.get(INTEGER_BITS.get(type(dtype), 0))
-    allowed = {plain} if is_float32 else {plain, NoneType}
 
     def at_once(values: Sequence[Any]) -> list[Any] | None:
         found = {*map(type, values)}
-        if not found <= allowed:
+        if not found <= {plain, NoneType}:
             return None
         present = [*filter(None, values)] if NoneType in found else values  # Zeros always fit.
         try:
@@ -83,13 +82,21 @@ def _list_shortcut(
             elif plain is float and nan_is_null and math.isnan(sum(present)):
                 return None
             elif is_float32:
-                floats = struct.Struct(f"={len(values)}f")
-                return list(floats.unpack(floats.pack(*values)))
+                return _round_floats(values, NoneType in found)
         except (struct.error, UnicodeEncodeError, OverflowError):
             return None
         return list(values)
 
     return at_once if plain else lambda values: None
+
+
+def _round_floats(values: Sequence[Any], has_nulls: bool) -> list[Any]:
+    present = [value for value in values if value is not None] if has_nulls else values
+    floats = struct.Struct(f"={len(present)}f")
+    rounded = iter(floats.unpack(floats.pack(*present)))
+    if not has_nulls:
+        return list(rounded)
+    return [None if value is None else next(rounded) for value in values]
 
 
 def _dispatch(

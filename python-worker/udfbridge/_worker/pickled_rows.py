@@ -8,10 +8,12 @@ from typing import Any
 from udfbridge._worker.channel import END_OF_DATA, INT
 from udfbridge._worker.pieces import in_pieces
 from udfbridge._worker.task import Task
-from udfbridge.types import DataType
+from udfbridge.types import DataType, DecimalType
 
 
 class PickledRows:
+    _are_decimals: list[bool]
+
     def __init__(self, task: Task) -> None:
         self._channel = task.channel
 
@@ -21,9 +23,13 @@ class PickledRows:
             yield rows, columns
 
     def start(self, types: Sequence[DataType], in_struct: bool) -> None:
-        pass
+        self._are_decimals = [isinstance(dtype, DecimalType) for dtype in types]
 
     def write(self, columns: Sequence[list[Any]]) -> int:
+        columns = [
+            _as_text(column) if is_decimal else column
+            for column, is_decimal in zip(columns, self._are_decimals, strict=True)
+        ]
         total = 0
         for frame in in_pieces(columns, len(columns[0]), _dump):
             self._channel.write(INT.pack(len(frame)), frame)
@@ -32,6 +38,11 @@ class PickledRows:
 
     def finish(self) -> None:
         pass
+
+
+def _as_text(decimals: list[Any]) -> list[str | None]:
+    """A Decimal takes ten times as long to pickle as its text."""
+    return [None if number is None else str(number) for number in decimals]
 
 
 def _dump(columns: Sequence[list[Any]], rows: int) -> memoryview:

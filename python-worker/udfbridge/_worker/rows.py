@@ -6,12 +6,21 @@ from itertools import repeat
 from typing import Any, Protocol
 
 from udfbridge import _values
+from udfbridge._values.results import list_converter
 from udfbridge._worker.awaiting import MOST_AT_ONCE, Awaited
 from udfbridge._worker.clock import DECODE, ENCODE, FUNCTION
 from udfbridge._worker.outcomes import Outcomes
 from udfbridge._worker.pieces import Pace
 from udfbridge._worker.task import Function, Task
-from udfbridge.types import ArrayType, BinaryType, DataType, MapType, StringType, StructType
+from udfbridge.types import (
+    ArrayType,
+    BinaryType,
+    DataType,
+    FloatType,
+    MapType,
+    StringType,
+    StructType,
+)
 
 NESTED = (ArrayType, MapType, StructType)
 
@@ -127,8 +136,15 @@ class _RowCall:
         self._arguments = argument_reader(task, function)
         self._plain = _values.plain_type(function.returns)
         self._convert = _values.result_converter(function.returns, task.session)
+        self._round = None
+        if isinstance(function.returns, FloatType):  # Floats cannot change, so they can wait.
+            self._plain, self._round = float, list_converter(function.returns, task.session, False)
 
     def results(self, columns: Sequence[list[Any]], rows: int) -> list[Any]:
+        values = self._call_each(columns, rows)
+        return self._round(values) if self._round else values
+
+    def _call_each(self, columns: Sequence[list[Any]], rows: int) -> list[Any]:
         task, f, plain, convert = self._task, self._call, self._plain, self._convert
         task.clock.enter(DECODE)
         first, *others = self._arguments(columns) or [None]

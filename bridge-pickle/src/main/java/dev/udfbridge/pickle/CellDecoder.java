@@ -115,6 +115,10 @@ final class CellDecoder {
   private void addValue(@Nullable Object value, Frame frame) {
     if (value == null) {
       out.addNull();
+    } else if (value instanceof Long integer && usualKind == Frame.INTEGER) {
+      out.addLong(integer);
+    } else if (value instanceof Double real && out.type() == Simple.DOUBLE) {
+      out.addDouble(real);
     } else if (value instanceof Py.Chars chars) {
       addChars(chars, frame);
     } else if (value instanceof Object[] tuple) {
