@@ -4,6 +4,7 @@ import dev.udfbridge.core.vector.Batch;
 import dev.udfbridge.core.vector.BatchSource;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.jspecify.annotations.Nullable;
@@ -36,22 +37,8 @@ public final class Table implements AutoCloseable {
   }
 
   BatchSource open() {
-    return new BatchSource() {
-      private int index;
-
-      @Override
-      public List<Field> schema() {
-        return fields;
-      }
-
-      @Override
-      public @Nullable Batch next() {
-        return share(index++);
-      }
-
-      @Override
-      public void close() {}
-    };
+    AtomicInteger index = new AtomicInteger();
+    return BatchSource.of(fields, () -> share(index.getAndIncrement()), () -> {});
   }
 
   private synchronized @Nullable Batch share(int index) {

@@ -5,16 +5,22 @@ import dev.udfbridge.error.BridgeException;
 import dev.udfbridge.error.StorageException;
 import java.lang.reflect.Field;
 import java.util.Arrays;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
 import java.util.ResourceBundle;
+import java.util.Set;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ITypeConverter;
+import picocli.CommandLine.MaxValuesExceededException;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
+import picocli.CommandLine.OverwrittenOptionException;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.TypeConversionException;
 
@@ -142,10 +148,29 @@ public final class Main {
 
   private static int misused(ParameterException e, String[] args) {
     CommandLine command = e.getCommandLine();
-    Console.say(String.valueOf(e.getMessage()));
+    Console.say(
+        repeatedOption(e, args)
+            .map(name -> name + " is given twice. Leave one out.")
+            .orElse(String.valueOf(e.getMessage())));
     CommandLine.UnmatchedArgumentException.printSuggestions(e, command.getErr());
     Console.say("Try " + command.getCommandSpec().qualifiedName() + " --help.");
     return USAGE;
+  }
+
+  /** For an option in a group, picocli's own message prints the whole group and not the name. */
+  private static Optional<String> repeatedOption(ParameterException e, String[] args) {
+    if (!(e instanceof MaxValuesExceededException || e instanceof OverwrittenOptionException)) {
+      return Optional.empty();
+    }
+    Map<String, OptionSpec> options = e.getCommandLine().getCommandSpec().optionsMap();
+    Set<String> seen = new HashSet<>();
+    for (String word : args) {
+      OptionSpec option = options.get(word.split("=", 2)[0]);
+      if (option != null && !option.isMultiValue() && !seen.add(option.longestName())) {
+        return Optional.of(option.longestName());
+      }
+    }
+    return Optional.empty();
   }
 
   private static int failed(Exception e) {

@@ -1,5 +1,6 @@
 package dev.udfbridge.cli;
 
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.fields;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.Architectures.layeredArchitecture;
@@ -53,6 +54,20 @@ class ArchitectureTest {
         .should()
         .dependOnClassesThat()
         .resideInAnyPackage("net.razorvine..", "dev.udfbridge.pickle..", "dev.udfbridge.arrow..")
+        .check(CLASSES);
+  }
+
+  @Test
+  void theFrontDoorHoldsOnlyWhatUsersNeed() {
+    classes()
+        .that()
+        .resideInAPackage("dev.udfbridge")
+        .and()
+        .areTopLevelClasses()
+        .and()
+        .doNotHaveSimpleName("package-info")
+        .should()
+        .bePublic()
         .check(CLASSES);
   }
 

@@ -139,6 +139,9 @@ class RunCommandTest extends CommandFixture {
           run @sales.csv --udf @udfs.py:twice --output @out.xlsx      | parquet
           run @sales.csv --udf @udfs.py:twice --output @no/out.csv    | folder
           run @sales.csv --udf @udfs.py:twice --stats @no/stats.json  | folder
+          run @sales.csv --udf @udfs.py:twice --workers 1 --workers=2 | --workers is given twice
+          run @sales.csv --udf @udfs.py:twice --udf @udfs.py:label    | --udf is given twice
+          run @sales.csv --udf @udfs.py:twice --repeat 1 --repeat 2   | --repeat is given twice
           explain @sales.csv --udf @udfs.py:twice --fail-on BatchEval | BatchEvalPython
           """)
   void misuseIsExplained(String line, String message) {

@@ -56,22 +56,7 @@ final class Rows {
   /** Owns the batches. */
   static BatchSource source(List<Field> schema, List<Batch> batches) {
     Deque<Batch> left = new ArrayDeque<>(batches);
-    return new BatchSource() {
-      @Override
-      public List<Field> schema() {
-        return schema;
-      }
-
-      @Override
-      public Batch next() {
-        return left.poll();
-      }
-
-      @Override
-      public void close() {
-        left.forEach(Batch::close);
-      }
-    };
+    return BatchSource.of(schema, left::poll, () -> left.forEach(Batch::close));
   }
 
   static long nanosIn(TimeUnit unit) {

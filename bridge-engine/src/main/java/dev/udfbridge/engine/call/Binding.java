@@ -1,5 +1,6 @@
 package dev.udfbridge.engine.call;
 
+import dev.udfbridge.core.value.JavaRows;
 import dev.udfbridge.engine.function.ModuleSpec;
 import dev.udfbridge.engine.function.UdfSpec;
 import dev.udfbridge.error.SetupException;
@@ -13,19 +14,14 @@ import java.lang.reflect.Type;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Future;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** An interface whose methods call a module's functions. */
 public final class Binding implements InvocationHandler {
-  private static final Pattern WORD_START =
-      Pattern.compile("(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])");
-
   private final Class<?> type;
   private final Map<Method, Invoker> invokers = new HashMap<>();
 
@@ -71,7 +67,7 @@ public final class Binding implements InvocationHandler {
   }
 
   private static String functionName(String method, List<String> defined) {
-    String snake = WORD_START.matcher(method).replaceAll("_").toLowerCase(Locale.ROOT);
+    String snake = JavaRows.snakeCase(method);
     return defined.contains(method) && !defined.contains(snake) ? method : snake;
   }
 

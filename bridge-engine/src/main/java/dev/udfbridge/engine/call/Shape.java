@@ -4,14 +4,8 @@ import dev.udfbridge.core.schema.ColumnNames;
 import dev.udfbridge.core.value.JavaRows;
 import dev.udfbridge.engine.function.Description;
 import dev.udfbridge.engine.function.UdfSpec;
-import dev.udfbridge.error.SetupException;
 import dev.udfbridge.error.ValueException;
-import dev.udfbridge.types.DataType;
-import java.lang.reflect.InvocationTargetException;
-import java.lang.reflect.Method;
-import java.lang.reflect.RecordComponent;
 import java.lang.reflect.Type;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Function;
@@ -66,36 +60,28 @@ public record Shape(List<Type> parameters, Type result, boolean spread) {
   }
 
   List<Part> byName() {
-    RecordComponent[] components = ((Class<?>) parameters.get(0)).getRecordComponents();
-    List<String> names = componentNames();
-    List<Part> parts = new ArrayList<>();
-    for (int i = 0; i < components.length; i++) {
-      Method accessor = components[i].getAccessor();
-      accessor.trySetAccessible();
-      parts.add(
-          new Part(names.get(i), components[i].getGenericType(), input -> read(accessor, input)));
-    }
-    return parts;
+    return components().stream()
+        .map(each -> new Part(each.column(), each.type(), input -> read(each, input)))
+        .toList();
   }
 
   private List<String> componentNames() {
-    return ((DataType.Struct) JavaRows.typeOf(parameters.get(0))).names();
+    return components().stream().map(JavaRows.Component::column).toList();
   }
 
-  private static @Nullable Object read(Method accessor, @Nullable Object record) {
+  private List<JavaRows.Component> components() {
+    return JavaRows.componentsOf((Class<?>) parameters.get(0));
+  }
+
+  private static @Nullable Object read(JavaRows.Component component, @Nullable Object record) {
     if (record == null) {
       throw new ValueException("The input record is null. Leave it out.");
     }
     try {
-      return accessor.invoke(record);
-    } catch (InvocationTargetException e) {
+      return component.accessor().apply(record);
+    } catch (RuntimeException e) {
       throw new ValueException(
-          "The accessor %s threw %s. Mend the record.".formatted(accessor.getName(), e.getCause()));
-    } catch (ReflectiveOperationException e) {
-      throw new SetupException(
-          "Cannot call %s: %s. If it is in a named module, open its package to UDF Bridge."
-              .formatted(accessor, e.getCause() == null ? e : e.getCause()),
-          e);
+          "The accessor of %s threw %s. Mend the record.".formatted(component.column(), e));
     }
   }
 }

@@ -190,20 +190,7 @@ final class Tables {
 
   /** A source that makes each batch when it is asked for, and ends at the first null. */
   static BatchSource source(List<Field> schema, Supplier<Batch> batches) {
-    return new BatchSource() {
-      @Override
-      public List<Field> schema() {
-        return schema;
-      }
-
-      @Override
-      public Batch next() {
-        return batches.get();
-      }
-
-      @Override
-      public void close() {}
-    };
+    return BatchSource.of(schema, batches, () -> {});
   }
 
   /** The rows in batches of random sizes, some of them empty. */
