@@ -126,7 +126,7 @@ class RecordsTest extends JavaValuesTest {
     DataType type = DataType.parse("map<binary,int>");
     for (int i = 0; i < 100; i++) {
       List<Integer> lengths = random.ints(i % 14, 0, 60).boxed().toList();
-      Map<byte[], Integer> map = new LinkedHashMap<>();
+      Map<Object, Integer> map = new LinkedHashMap<>();
       lengths.forEach(length -> map.put(new byte[length], length));
       if (Set.copyOf(lengths).size() == lengths.size()) {
         assertThat((Map<?, ?>) JavaRows.toRaw(map, type)).hasSize(lengths.size());
