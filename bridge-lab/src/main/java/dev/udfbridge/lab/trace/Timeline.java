@@ -37,8 +37,8 @@ final class Timeline {
   private void add(Conversation task, long own) {
     name("thread_name", java, own, "to worker " + task.worker);
     name("thread_name", java, own + 1, "from worker " + task.worker);
-    task.sends.forEach(event -> instant(event, own));
-    task.replies.forEach(event -> instant(event, own + 1));
+    instants(task.sends, own);
+    instants(task.replies, own + 1);
     name("process_name", task.worker, task.worker, "Python worker");
     name("thread_name", task.worker, own + 2, "task, as Java saw it");
     name("thread_name", task.worker, own + 3, "phases: lengths measured, places laid out");
@@ -80,10 +80,15 @@ final class Timeline {
     event(kind, "M", process, track).putObject("args").put("name", name);
   }
 
-  private void instant(Event event, long track) {
-    ObjectNode instant = event(event.name(), "i", java, track).put("ts", event.nanos() / 1e3);
-    if (event.bytes() > 0) {
-      instant.putObject("args").put("bytes", event.bytes());
+  /** Messages that were read together go a nanosecond apart, or Perfetto gives each a line. */
+  private void instants(List<Event> messages, long track) {
+    long nanos = -1;
+    for (Event message : messages) {
+      nanos = Math.max(nanos + 1, message.nanos());
+      ObjectNode instant = event(message.name(), "i", java, track).put("ts", nanos / 1e3);
+      if (message.bytes() > 0) {
+        instant.putObject("args").put("bytes", message.bytes());
+      }
     }
   }
 
