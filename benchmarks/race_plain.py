@@ -20,6 +20,7 @@ from race_socket import time_socket
 
 BATCH_ROWS = 10_000  # The default of both engines.
 BATCH_BYTES = 64 << 20
+SAMPLE_ROWS = 1000
 PATIENCE = 0.2
 
 Work = Callable[[], Iterable[Any]]  # Reading the result to its end makes every call.
@@ -66,11 +67,11 @@ def _time_function(start: threading.Barrier, cell: Cell, files: list[Path]) -> f
     share = start.wait()
     tables = [pa.ipc.open_file(pa.memory_map(str(file))).read_all() for file in files]
     tables = [_share_of(table, cell, share, start.parties) for table in tables]
-    scale = 1.0
-    if not cell.keys and len(tables[0]) > 4 * BATCH_ROWS:
-        # Ungrouped calls are all alike, and their arguments take long to make.
-        scale = len(tables[0]) / (4 * BATCH_ROWS)
-        tables = [tables[0].slice(0, 4 * BATCH_ROWS)]
+    scale, sample = 1.0, SAMPLE_ROWS if cell.serializer else BATCH_ROWS
+    if not cell.keys and len(tables[0]) > sample:
+        # An engine calls the function on arguments that it has just made, and so are in the cache.
+        scale = len(tables[0]) / sample
+        tables = [tables[0].slice(0, sample)]
     work = _PREPARE[cell.mode](cell, *(table.combine_chunks() for table in tables))
     gc.collect()  # Or the function would pay for looking through the arguments.
     start.wait()
