@@ -16,6 +16,9 @@ final class Cluster {
           .config("spark.sql.session.timeZone", "UTC")
           .config("spark.sql.datetime.java8API.enabled", true)
           .config("spark.sql.execution.arrow.maxRecordsPerBatch", 64)
+          // Generated code that does not compile would otherwise only be slow.
+          .config("spark.sql.codegen.factoryMode", "CODEGEN_ONLY")
+          .config("spark.sql.codegen.fallback", false)
           .getOrCreate();
 
   private Cluster() {}

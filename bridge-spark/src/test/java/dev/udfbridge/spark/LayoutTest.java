@@ -9,6 +9,7 @@ import dev.udfbridge.PythonModule;
 import dev.udfbridge.Step;
 import dev.udfbridge.Udf;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
@@ -56,13 +57,26 @@ class LayoutTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"FALLBACK", "NO_CODEGEN"})
+  @ValueSource(strings = {"CODEGEN_ONLY", "NO_CODEGEN"})
   void packedRowsComeBackAsTheyWere(String codegen) {
     SparkSession spark = Cluster.sessionWith(LARGE_BATCHES);
     spark.conf().set("spark.sql.codegen.factoryMode", codegen);
     Dataset<Row> rows = seeded(spark);
     assertThat(python.withColumn(rows, "r", CODE.udf("plus"), "id").collectAsList())
         .isEqualTo(rows.withColumn("r", expr("id + 100")).collectAsList());
+  }
+
+  @Test
+  void tableMayBeTooWideForWholeStageCode() {
+    Dataset<Row> rows =
+        SPARK
+            .range(0, 100, 1, 1)
+            .selectExpr(
+                IntStream.range(0, 130)
+                    .mapToObj(i -> "nullif(id, %d) + %<d as n%<d".formatted(i))
+                    .toArray(String[]::new));
+    assertThat(python.withColumn(rows, "r", CODE.udf("plus"), "n129").collectAsList())
+        .isEqualTo(rows.withColumn("r", expr("n129 + 100")).collectAsList());
   }
 
   @Test
