@@ -50,7 +50,9 @@ FIT = "customer long, slope double"
 RACES = {
     "row": Race("add_one", "row", "long", 12_000_000, ["id"]),
     "row-text": Race("mask_email", "row", "string", 8_000_000, ["id", "email"]),
-    "row-50": Race("add_one", "row", "long", 4_000_000, list(COLUMNS)),
+    "row-50": Race("mask_email", "row", "string", 4_000_000, list(COLUMNS)),
+    # PySpark computes the other columns after this call, and so carries none of them past it.
+    "row-derived": Race("add_one", "row", "long", 4_000_000, list(COLUMNS)),
     "scalar": Race("with_tax", "scalar", "double", 20_000_000, ["amount"]),
     "scalar-5": Race("price_per_item", "scalar", "double", 10_000_000, FIVE),
     "scalar-50": Race("price_per_item", "scalar", "double", 4_000_000, list(COLUMNS)),
@@ -103,7 +105,7 @@ def compare(name: str, bridge_jar: str, job_jar: str) -> None:
     )
     if our_digest != their_digest:
         sys.exit(f"{name}: the two sides' results differ.")
-    times = f"PySpark {theirs:6.2f} s   UDF Bridge {ours:6.2f} s   {theirs / ours:4.1f}x"
+    times = f"PySpark {theirs:6.2f} s   UDF Bridge {ours:6.2f} s   {theirs / ours:5.2f}x"
     print(f"{name:12}{race.rows:>11,} rows   {times}", flush=True)
 
 

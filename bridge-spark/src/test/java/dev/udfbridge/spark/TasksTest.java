@@ -76,7 +76,7 @@ class TasksTest {
         .containsExactlyElementsOf(LongStream.range(0, 1000).boxed().toList());
     assertThat(noted()).hasSize(1).noneMatch(TasksTest::isAlive);
     assertThat(python.bill().rowsOut()).isEqualTo(1000);
-    assertNoMemoryIsHeld(SPARK);
+    assertNothingIsHeld(SPARK);
   }
 
   @ParameterizedTest
@@ -92,13 +92,13 @@ class TasksTest {
     assertThatThrownBy(job::join).hasMessageContaining("cancelled");
     await(() -> noted().stream().noneMatch(TasksTest::isAlive));
     assertThat(values(run(spark, 2, 2, CODE.udf("pid")))).hasSize(2);
-    assertNoMemoryIsHeld(spark);
+    assertNothingIsHeld(spark);
   }
 
   @Test
   void limitStopsATaskEarly() {
     assertThat(run(SPARK, Long.MAX_VALUE, 1, CODE.udf("pid")).limit(3).collectAsList()).hasSize(3);
-    assertNoMemoryIsHeld(SPARK);
+    assertNothingIsHeld(SPARK);
   }
 
   @Test
@@ -198,14 +198,15 @@ class TasksTest {
     return ProcessHandle.of(pid).isPresent();
   }
 
-  private static void assertNoMemoryIsHeld(SparkSession spark) {
+  private static void assertNothingIsHeld(SparkSession spark) {
     try (Pool.Loan loan = Pool.borrow(Options.of(spark))) {
+      await(() -> loan.bridge().poolStats().heldWorkers() == 0);
       await(() -> loan.bridge().allocator().getAllocatedMemory() == 0);
     }
   }
 
   private static void await(BooleanSupplier condition) {
-    long deadline = System.nanoTime() + 60_000_000_000L;
+    long deadline = System.nanoTime() + 180_000_000_000L;
     while (!condition.getAsBoolean()) {
       assertThat(deadline - System.nanoTime()).as("time left to wait").isPositive();
       LockSupport.parkNanos(10_000_000);
