@@ -43,6 +43,9 @@ record Options(
   /** It is off the heap, and each running task has one, so it is smaller than the engine's own. */
   private static final long SPILL_BUDGET = 64L << 20;
 
+  /** Whole rows wait for each of these, and more of them would make a wide table spill. */
+  private static final int IN_FLIGHT = 8;
+
   /** Spark's slots bound the workers. A limit of ours would only make one task wait for another. */
   private static final int NO_LIMIT = 1 << 16;
 
@@ -86,6 +89,7 @@ record Options(
         Bridge.builder()
             .workers(NO_LIMIT)
             .workersPerJob(1)
+            .batchesInFlight(IN_FLIGHT)
             .maxWorkerGrowth(memoryCap == null ? GROWTH : Math.min(GROWTH, 1 + memoryCap / 8))
             .timeZone(zone)
             .maxRecordsPerBatch(batchRows)
