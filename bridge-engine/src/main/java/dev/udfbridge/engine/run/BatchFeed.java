@@ -26,7 +26,7 @@ final class BatchFeed implements Feed {
             input,
             task.limit(),
             columns,
-            job.flow().argumentBytes(task.type(), columns.length),
+            job.flow().argumentBytes(task.type(), Outbound.select(input.schema(), columns)),
             job.allocator());
     this.outbound = new Outbound(input.schema(), columns, task, job);
     this.shelf = new Shelf(input.schema(), job);

@@ -1,5 +1,8 @@
 package dev.udfbridge.engine.run;
 
+import java.util.List;
+import org.apache.arrow.vector.types.pojo.Field;
+
 /**
  * How batches flow to workers.
  *
@@ -36,10 +39,15 @@ public record Flow(int inFlight, boolean automatic) {
 
   /**
    * The bytes of arguments that a batch should hold. Each column has a cost for each batch, so wide
-   * rows get more. A row function's values become objects of several times their size.
+   * rows get more. A row function's values become objects of several times their size, and nested
+   * ones of ten times.
    */
-  long argumentBytes(EvalType type, int columns) {
-    long forColumns = Math.max(4L << 20, (128L << 10) * columns);
-    return !automatic ? Long.MAX_VALUE : type.takesRows() ? forColumns / 4 : forColumns;
+  long argumentBytes(EvalType type, List<Field> arguments) {
+    if (!automatic) {
+      return Long.MAX_VALUE;
+    }
+    long bytes = Math.max(4L << 20, (128L << 10) * arguments.size());
+    boolean nested = arguments.stream().anyMatch(field -> !field.getChildren().isEmpty());
+    return type.takesRows() ? bytes / (nested ? 32 : 4) : bytes;
   }
 }
