@@ -12,7 +12,6 @@ import java.util.Comparator;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
-import java.util.stream.Stream;
 import org.apache.arrow.vector.types.TimeUnit;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
@@ -71,42 +70,32 @@ final class CsvColumn {
     boolean dated = type == ArrowType.ArrowTypeID.Date || type == ArrowType.ArrowTypeID.Timestamp;
     List<String> formats = dated ? dateFormats() : List.of();
     String cell = "c" + place.index;
-    String value = surveyed(cell, place.tally(), separator, formats);
-    if (value == null) {
-      return new Conversion(name, separator, formats, options).sql(cell, field);
+    String checked = new Conversion(name, separator, formats, options).sql(cell, field);
+    DataType wanted = ArrowFields.typeOf(field);
+    if (!(inferred || fitsAsItStands(wanted))
+        || options.dateFormat() != null
+        || has(Mark.NANOSECONDS)) {
+      return checked;
     }
-    return place.tally().has(Mark.SPELLED_NULL)
-        ? "CASE WHEN NOT %s THEN %s END".formatted(Spellings.isMissing(cell), value)
-        : value;
+    Shortcut shortcut = new Shortcut(cell, place.tally(), checked);
+    return switch (type) {
+      case Int, FloatingPoint, Decimal ->
+          shortcut.number(wanted, separator, inferred && options.decimalSeparator() == null);
+      case Date, Timestamp -> shortcut.date(wanted, formats, place.survey.database());
+      default -> checked;
+    };
   }
 
-  /**
-   * SQL without checks, where the survey has shown that it is exact. It is several times faster.
-   */
-  private @Nullable String surveyed(
-      String cell, Tally tally, char separator, List<String> formats) {
-    DataType type = ArrowFields.typeOf(field);
-    if (!inferred || options.dateFormat() != null || has(Mark.NANOSECONDS)) {
-      return null;
-    } else if (type == Simple.BIGINT || type == Simple.DOUBLE) {
-      if (tally.has(separator == '.' ? Mark.BEYOND_POINT : Mark.BEYOND_COMMA)) {
-        return null;
-      }
-      return (separator == '.' ? cell : "replace(%s, ',', '.')".formatted(cell)) + "::" + type;
-    } else if (type == Simple.DATE || type == Simple.TIMESTAMP_NTZ) {
-      String sqlType = type == Simple.DATE ? "::DATE" : "::TIMESTAMP";
-      if (formats.isEmpty()) {
-        return cell + sqlType;
-      }
-      // Most dates need no respelling.
-      List<String> usual =
-          Stream.of("/", ".", "-").map(between -> formats.get(0).replace("/", between)).toList();
-      String general = new Conversion(name, separator, formats, options).sql(cell, field);
-      return kinds.contains(Kind.PLAIN_DATE) || !Collections.disjoint(kinds, ISO)
-          ? null
-          : "coalesce(%s%s, %s)".formatted(Spellings.parsed(cell, usual), sqlType, general);
+  private boolean fitsAsItStands(DataType declared) {
+    if (declared == Simple.BIGINT) {
+      return EnumSet.of(Kind.INTEGER, Kind.LONG_INTEGER).containsAll(kinds);
+    } else if (declared == Simple.DOUBLE) {
+      return kinds.stream().allMatch(Kind::isNumber);
+    } else if (declared == Simple.TIMESTAMP_NTZ) {
+      return EnumSet.of(Kind.DATE, Kind.TIMESTAMP).containsAll(kinds);
     }
-    return type == Simple.TIMESTAMP ? cell + "::TIMESTAMPTZ" : null;
+    return (declared == Simple.DATE && kinds.equals(EnumSet.of(Kind.DATE)))
+        || (declared == Simple.TIMESTAMP && kinds.equals(EnumSet.of(Kind.INSTANT)));
   }
 
   private boolean has(Mark mark) {

@@ -28,6 +28,7 @@ final class CsvInput {
 
   static List<Query> queries(List<Path> paths, Database database, ReadOptions options)
       throws SQLException {
+    database.stopOptimising();
     CsvInput input = new CsvInput(options);
     for (Path path : paths) {
       try {

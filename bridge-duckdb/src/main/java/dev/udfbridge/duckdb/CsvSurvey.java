@@ -94,7 +94,7 @@ final class CsvSurvey {
   /** Adds cells to the tallies, and gives their number. */
   private long count(String cells) throws SQLException {
     String query =
-        "SELECT i, kind, count(*), %s FROM (SELECT i, cell, %s AS kind FROM %s) GROUP BY 1, 2"
+        "SELECT i, kind, count(*), min(cell), %s FROM (SELECT i, cell, %s AS kind FROM %s) GROUP BY 1, 2"
             .formatted(
                 Arrays.stream(Mark.values())
                     .map(mark -> "bool_or(" + mark.sql + ")")
@@ -107,12 +107,21 @@ final class CsvSurvey {
   private long add(ResultSet group) throws SQLException {
     Set<Mark> marks = EnumSet.noneOf(Mark.class);
     for (Mark mark : Mark.values()) {
-      if (group.getBoolean(4 + mark.ordinal())) {
+      if (group.getBoolean(5 + mark.ordinal())) {
         marks.add(mark);
       }
     }
-    tallies.get(group.getInt(1)).add(Kind.values()[group.getInt(2)], group.getLong(3), marks);
+    Tally tally = tallies.get(group.getInt(1));
+    Kind kind = Kind.values()[group.getInt(2)];
+    tally.add(kind, group.getLong(3), marks);
+    if (kind.isDate()) {
+      tally.addDate(group.getString(4), group.getLong(3));
+    }
     return group.getLong(3);
+  }
+
+  Database database() {
+    return database;
   }
 
   CsvFile file() {

@@ -119,14 +119,14 @@ public final class DataFiles {
       ReadOptions options,
       BufferAllocator allocator)
       throws IOException, SQLException {
-    // These queries only scan, and optimising them takes seconds on a table of 1,000 columns.
-    database.run("PRAGMA disable_optimizer");
     List<Query> queries =
         switch (files.format()) {
           case PARQUET -> ParquetInput.queries(files.paths(), database, options, allocator);
           case JSON -> JsonInput.queries(files.paths(), database, options);
           default -> CsvInput.queries(files.paths(), database, options);
         };
+    // Parquet's schemas are read with the optimiser, which spares them whole row groups.
+    database.stopOptimising();
     return Partitions.addTo(queries, input).stream()
         .map(q -> q.part(database, options.batchRows(), allocator))
         .toList();

@@ -86,6 +86,11 @@ final class Database implements AutoCloseable {
     }
   }
 
+  /** For queries that only scan: optimising one takes seconds on a table of 1,000 columns. */
+  void stopOptimising() throws SQLException {
+    run("PRAGMA disable_optimizer");
+  }
+
   /** Runs a query whose result is small. */
   <T> List<T> list(String query, RowMapper<T> mapper) throws SQLException {
     try (Statement statement = connection.createStatement();

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 final class JsonCopy {
   private final JsonFactory json;
   private final DataType records;
-  private final Map<DataType, Map<String, DataType>> members = new IdentityHashMap<>();
+  private final IdentityHashMap<DataType, Map<String, DataType>> members = new IdentityHashMap<>();
 
   JsonCopy(JsonFactory json, DataType records) {
     this.json = json;

@@ -71,7 +71,7 @@ final class Spellings {
     return "try_strptime(%s, %s)".formatted(cell, Sql.texts(formats));
   }
 
-  private static Stream<String> withTimes(String format) {
+  static Stream<String> withTimes(String format) {
     return hasTime(format) ? Stream.of(format) : TIMES_OF_DAY.stream().map(time -> format + time);
   }
 

@@ -22,7 +22,7 @@ final class Tally {
     /** 18 significant digits, or 16 before the decimal separator: maybe more than a double has. */
     MANY_DIGITS(
         inNumbers(
-            "strlen(cell) > %d AND regexp_matches(cell, '[1-9](\\D?\\d){17}|\\d{16}[.,]|(\\D\\d{3}){5}')"
+            "strlen(cell) > %d AND NOT regexp_matches(cell, '[eE]') AND regexp_matches(cell, '[1-9](\\D?\\d){17}|\\d{16}[.,]|(\\D\\d{3}){5}')"
                 .formatted(Digits.OF_DOUBLE))),
     CLOCK(inDates("contains(cell, ':')")),
     NANOSECONDS(inDates("regexp_matches(cell, '\\.\\d{6}0*[1-9]')"));
@@ -47,6 +47,8 @@ final class Tally {
   private final Map<Kind, Long> counts = new EnumMap<>(Kind.class);
   private final Set<Mark> marks = EnumSet.noneOf(Mark.class);
   private boolean startsTyped;
+  private String typical = "";
+  private long typicalCount;
 
   static String isPadded(String cell) {
     return "(prefix(%s, ' ') OR suffix(%<s, ' '))".formatted(cell);
@@ -56,6 +58,19 @@ final class Tally {
   void add(Kind kind, long count, Set<Mark> found) {
     counts.merge(kind, count, Math::max);
     marks.addAll(found);
+  }
+
+  /** Takes a date that stands for so many of its kind. */
+  void addDate(String cell, long count) {
+    if (count > typicalCount) {
+      typical = cell;
+      typicalCount = count;
+    }
+  }
+
+  /** A date of the commonest kind; empty if there is none. */
+  String typicalDate() {
+    return typical;
   }
 
   /** Says that the first rows have been added. */

@@ -37,6 +37,8 @@ class CsvTypesTest extends FileFixture {
           1,234.5&2,000&(3.5)&−4            | double        | 1234.5&2000.0&-3.5&-4.0
           1.234,5&2.000&0,5                 | double        | 1234.5&2000.0&0.5
           1,234,567&2,000&1 000             | bigint        | 1234567&2000&1000
+          1,234.5&-&NA&1'000                | double        | 1234.5&""&""&1000.0
+          13.01.2024&NA&2024.02.03          | date          | 2024-01-13&""&2024-02-03
           1.5&2&x                           | string        | 1.5&2&x
           1.5e999&2                         | string        | 1.5e999&2
           192.168.100.200&10.100.100.100    | string        | 192.168.100.200&10.100.100.100
@@ -123,6 +125,9 @@ class CsvTypesTest extends FileFixture {
       textBlock =
           """
           int        | 3.5
+          bigint     | 3.5
+          bigint     | 1e-1
+          double     | 1.5e999
           tinyint    | 128
           float      | 1e39
           date       | 2024-01-02 03:04:05

@@ -12,7 +12,9 @@ public final class Utf8 {
 
   /** Whether the bytes are well-formed UTF-8, which rules out surrogates. */
   public static boolean isValid(byte[] bytes, int offset, int length) {
+    // The JDK decodes several times faster than Netty checks, and marks each fault with U+FFFD.
     return isAscii(bytes, offset, length)
+        || new String(bytes, offset, length, StandardCharsets.UTF_8).indexOf('\uFFFD') < 0
         || ByteBufUtil.isText(
             Unpooled.wrappedBuffer(bytes), offset, length, StandardCharsets.UTF_8);
   }
