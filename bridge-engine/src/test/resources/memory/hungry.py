@@ -74,7 +74,9 @@ def read_mapped(size: int) -> int:
     with tempfile.TemporaryFile(dir=os.path.dirname(__file__)) as file:
         file.truncate(size << 20)
         with mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as pages:
-            return size + sum(pages[at] for at in range(0, len(pages), 512))
+            total = sum(pages[at] for at in range(0, len(pages), 512))
+            time.sleep(0.1)
+            return size + total
 
 
 def by_group(frame):
