@@ -79,7 +79,8 @@ class Grid:
         with engine.open(cell, inputs) as job:
             if cell.interface == "cold":
                 return job.run()
-            seconds = warm_seconds(job.run, self._options.seconds)
+            patience = self._options.seconds * (3 if cell.family == LARGE else 1)
+            seconds = warm_seconds(job.run, patience)
         if engine is self._bridge and self._options.bill:
             print(self._bridge.ask("bill"), file=sys.stderr)
         return seconds
