@@ -1,7 +1,8 @@
 """Functions from columns to one value: over each group, or over each row's window."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import pairwise, tee
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from itertools import count, islice, tee
 from typing import Any
 
 import pyarrow as pa
@@ -11,7 +12,7 @@ from udfbridge._values import Misfit
 from udfbridge._values.container import Container
 from udfbridge._worker.arrow_io import ArrowOutput, Batch
 from udfbridge._worker.batches import one_or_tuple
-from udfbridge._worker.clock import DECODE, ENCODE, FUNCTION
+from udfbridge._worker.clock import ENCODE, FUNCTION
 from udfbridge._worker.feed import Feed
 from udfbridge._worker.groups import LargeGroup, Pack, read_groups
 from udfbridge._worker.task import Task
@@ -28,7 +29,7 @@ def run_aggregates(task: Task, container: Container, streams: bool = False) -> N
             copies = tee(groups.batches, len(calls)) if len(calls) > 1 else [groups.batches]
             output.write([call.over_stream(copy) for call, copy in zip(calls, copies, strict=True)])
         else:
-            output.write([call.over(groups, _whole_groups(groups)) for call in calls])
+            output.write([call.over(groups) for call in calls])
     output.finish()
 
 
@@ -46,9 +47,9 @@ def run_windows(task: Task, container: Container) -> None:
         assert isinstance(pack, Pack)
         output.write(
             [
-                call.over(pack, _row_frames(pack, frame))
+                call.over(pack, frame)
                 if is_bounded
-                else call.over(pack, _whole_groups(pack)).take(_group_of_each_row(pack))
+                else call.over(pack).take(_group_of_each_row(pack))
                 for call, is_bounded, frame in zip(calls, bounded, frames, strict=True)
             ]
         )
@@ -56,15 +57,16 @@ def run_windows(task: Task, container: Container) -> None:
 
 
 def _whole_groups(pack: Pack) -> Iterator[Span]:
-    for mark, (start, stop) in enumerate(pairwise(pack.sides[0].bounds), pack.mark):
-        yield mark, start, stop
+    bounds = pack.sides[0].bounds
+    return zip(count(pack.mark), bounds, bounds[1:], strict=False)
 
 
 def _row_frames(pack: Pack, columns: Sequence[int]) -> Iterator[Span]:
     starts, stops = (pack.sides[0].batch.columns[i].to_pylist() for i in columns)
     for mark, first, end in _whole_groups(pack):
         for row in range(first, end):
-            yield mark, min(first + starts[row], end), min(first + stops[row], end)
+            start, stop = first + starts[row], first + stops[row]
+            yield mark, start if start < end else end, stop if stop < end else end
 
 
 def _group_of_each_row(pack: Pack) -> pa.Array:
@@ -86,22 +88,27 @@ class _Aggregate:
         if streams:
             self._call = lambda *args: function.target(iter([one_or_tuple(list(args))]))
 
-    def over(self, pack: Pack, spans: Iterable[Span]) -> pa.Array:
+    def over(self, pack: Pack, frame: Sequence[int] = ()) -> pa.Array:
+        """A value for each group or, given the columns of the rows' `frame`, for each row."""
+        spans = partial(_row_frames, pack, frame) if frame else partial(_whole_groups, pack)
+        timing = self._task.clock.sampled(pack.sides[0].batch.rows if frame else pack.groups)
         task, call, add = self._task, self._call, self._collector.add
         enter, group_mark = task.clock.enter, task.group_mark
         task.switch_to(self._index)
         slicers = pack.convert(task, pack.sides[0], lambda batch: self._each(self._slicers, batch))
-        marks = []
-        for mark, start, stop in spans:
+        only = slicers[0] if len(slicers) == 1 else None
+        for timed, (mark, start, stop) in zip(timing, spans(), strict=True):
             group_mark[0] = mark
-            marks.append(mark)
-            enter(DECODE)
-            args = [slicer(start, stop) for slicer in slicers]
-            enter(FUNCTION)
-            value = call(*args)
-            enter(ENCODE)
-            add(value)
-        return self._finish(marks)
+            args = (only(start, stop),) if only else [slicer(start, stop) for slicer in slicers]
+            if timed:
+                enter(FUNCTION)
+                value = call(*args)
+                enter(ENCODE)
+                add(value)
+            else:
+                add(call(*args))
+        enter(ENCODE)
+        return self._finish(lambda item: next(islice(spans(), item, None))[0])
 
     def over_stream(self, batches: Iterator[Batch]) -> pa.Array:
         task = self._task
@@ -112,14 +119,14 @@ class _Aggregate:
         feed.check()
         task.clock.enter(ENCODE)
         self._collector.add(value)
-        return self._finish([task.group_mark[0]])
+        return self._finish(lambda item: task.group_mark[0])
 
     def _each(self, makers: Sequence[Any], batch: Batch) -> list[Any]:
         return [make(batch.columns[i]) for make, i in zip(makers, self._columns, strict=True)]
 
-    def _finish(self, marks: list[int]) -> pa.Array:
+    def _finish(self, mark_of: Callable[[int], int]) -> pa.Array:
         try:
             return self._collector.finish()[0]
         except Misfit as misfit:
-            self._task.group_mark[0] = marks[misfit.item or 0]
+            self._task.group_mark[0] = mark_of(misfit.item or 0)
             raise

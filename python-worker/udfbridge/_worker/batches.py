@@ -26,7 +26,8 @@ def run_scalar(task: Task, container: Container) -> None:
     for batch in _numbered(task):
         for index, (arguments, call, result) in enumerate(calls):
             task.switch_to(index)
-            clock.enter(DECODE)
+            if index:  # Reading the batch has entered it for the first.
+                clock.enter(DECODE)
             args = arguments(batch)
             clock.enter(FUNCTION)
             returned = call(*args)

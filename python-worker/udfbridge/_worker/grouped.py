@@ -1,7 +1,7 @@
 """Functions from a group's frame, or a cogroup's two, to a frame."""
 
 from collections.abc import Iterator
-from itertools import chain
+from itertools import chain, repeat
 from typing import Any
 
 import pyarrow as pa
@@ -79,19 +79,22 @@ class _GroupedMap:
             for layout, side in zip(self._layouts, pack.sides, strict=True)
         ]
         keys = self._keys(pack) if self._takes_key else None
-        for i in range(pack.groups):
+        timing = repeat(True, pack.groups) if self._streams else task.clock.sampled(pack.groups)
+        for i, timed in enumerate(timing):
             mark[0] = pack.mark + i
-            enter(DECODE)
             args = [slicer(bounds[i], bounds[i + 1]) for slicer, bounds in sides]
             key = [keys[i]] if keys else []
             if self._streams:
                 for frame in results_of(task, call, *key, iter(args)):
                     add(frame)
-            else:
+                enter(DECODE)
+            elif timed:
                 enter(FUNCTION)
                 frame = call(*key, *args)
                 enter(ENCODE)
                 add(frame)
+            else:
+                add(call(*key, *args))
         self.output.flush()
 
     def run_large(self, group: LargeGroup) -> None:

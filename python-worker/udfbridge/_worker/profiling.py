@@ -13,6 +13,8 @@ _LINES = 30
 
 
 class ProfilingClock(Clock):
+    stride_nanos = 0
+
     def __init__(self, report: str) -> None:
         super().__init__()
         self._report = report
