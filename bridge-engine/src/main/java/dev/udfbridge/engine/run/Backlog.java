@@ -34,16 +34,22 @@ sealed interface Backlog {
     private static final long DEPTH_BYTES = 8 << 20;
 
     /** So it is past this much work: a longer queue would only keep work from other workers. */
-    private static final long DEPTH_NANOS = 80_000_000;
+    private static final long DEPTH_NANOS = 25_000_000;
 
-    private record Unread(long end, boolean open) {}
+    private record Unread(long end, int rows, boolean open) {}
 
     private final ArrayDeque<Unread> unread = new ArrayDeque<>();
     private final Connection connection;
     private final int inFlight;
     private int pieces;
+    private long unreadRows;
     private long consumed;
-    private long parcelNanos = DEPTH_NANOS;
+
+    // What has been finished since the last whole parcel: the pieces of a group are timed as one.
+    private long finishedRows;
+    private long finishedNanos;
+
+    private double rowNanos = DEPTH_NANOS;
 
     /** The least of recent parcels' times: one that was kept off its core only seems slow. */
     private long quickNanos = DEPTH_NANOS;
@@ -57,7 +63,8 @@ sealed interface Backlog {
 
     @Override
     public long add(Parcel parcel, long sent) {
-      unread.add(new Unread(sent, parcel.open));
+      unread.add(new Unread(sent, parcel.rows, parcel.open));
+      unreadRows += parcel.rows;
       pieces += parcel.open ? 1 : 0;
       return sent;
     }
@@ -65,12 +72,25 @@ sealed interface Backlog {
     @Override
     public void onProgress(Progress before, Progress after, long replied) {
       consumed = after.consumed();
+      finishedNanos += after.busyNanos() - before.busyNanos();
       while (!unread.isEmpty() && unread.element().end <= consumed) {
-        pieces -= unread.remove().open ? 1 : 0;
-        parcelNanos = after.busyNanos() - before.busyNanos();
-        quickNanos = Math.min(parcelNanos, quickNanos + quickNanos / 8 + 1_000);
-        parcelReplyBytes = replied;
+        Unread finished = unread.remove();
+        unreadRows -= finished.rows;
+        finishedRows += finished.rows;
+        if (finished.open) {
+          pieces--;
+        } else {
+          learn(replied);
+        }
       }
+    }
+
+    private void learn(long replied) {
+      rowNanos = (double) finishedNanos / Math.max(1, finishedRows);
+      quickNanos = Math.min(finishedNanos, quickNanos + quickNanos / 8 + 1_000);
+      parcelReplyBytes = replied;
+      finishedRows = 0;
+      finishedNanos = 0;
     }
 
     @Override
@@ -80,7 +100,8 @@ sealed interface Backlog {
 
     @Override
     public boolean hasRoom(long sent) {
-      boolean deep = whole() * parcelNanos < DEPTH_NANOS && sent - consumed < DEPTH_BYTES;
+      boolean quick = whole() == 0 || unreadRows * rowNanos < DEPTH_NANOS;
+      boolean deep = quick && sent - consumed < DEPTH_BYTES;
       return deep ? whole() < inFlight : unread.size() < Math.min(inFlight, 2);
     }
 
