@@ -11,6 +11,7 @@ import dev.udfbridge.engine.run.Job;
 import dev.udfbridge.engine.step.Planner;
 import dev.udfbridge.engine.step.RowStream;
 import dev.udfbridge.engine.step.Run;
+import dev.udfbridge.error.SetupException;
 import dev.udfbridge.types.Row;
 import java.time.Duration;
 import java.util.List;
@@ -30,29 +31,32 @@ import org.jspecify.annotations.Nullable;
  * it holds no worker and no memory. To cancel a run, close its result or interrupt its thread.
  */
 public final class Pipeline {
-  private record Listeners(
-      Consumer<JobStats> finish, LongConsumer progress, @Nullable WireListener wire) {}
+  private record RunOptions(
+      Consumer<JobStats> finish,
+      LongConsumer progress,
+      @Nullable WireListener wire,
+      int firstPartition) {}
 
   final Bridge bridge;
 
   private final List<Source> sources;
   private final Consumer<Planner> steps;
-  private final Listeners listeners;
+  private final RunOptions options;
 
   Pipeline(Bridge bridge, Source source) {
     this(
         bridge,
         List.of(source),
         planner -> {},
-        new Listeners(bridge.engine.listeners::onJob, rows -> {}, null));
+        new RunOptions(bridge.engine.listeners::onJob, rows -> {}, null, 0));
   }
 
   private Pipeline(
-      Bridge bridge, List<Source> sources, Consumer<Planner> steps, Listeners listeners) {
+      Bridge bridge, List<Source> sources, Consumer<Planner> steps, RunOptions options) {
     this.bridge = bridge;
     this.sources = sources;
     this.steps = steps;
-    this.listeners = listeners;
+    this.options = options;
   }
 
   /**
@@ -134,22 +138,32 @@ public final class Pipeline {
 
   /** Calls {@code more} at the end of each run, on that run's thread, even if the run failed. */
   public Pipeline onFinish(Consumer<JobStats> more) {
-    Listeners all =
-        new Listeners(listeners.finish.andThen(more), listeners.progress, listeners.wire);
-    return new Pipeline(bridge, sources, steps, all);
+    return with(
+        new RunOptions(
+            options.finish.andThen(more), options.progress, options.wire, options.firstPartition));
   }
 
   /** Tells {@code more}, on the run's thread, each number of input rows that workers finish. */
   public Pipeline onProgress(LongConsumer more) {
-    Listeners all =
-        new Listeners(listeners.finish, listeners.progress.andThen(more), listeners.wire);
-    return new Pipeline(bridge, sources, steps, all);
+    return with(
+        new RunOptions(
+            options.finish, options.progress.andThen(more), options.wire, options.firstPartition));
   }
 
   /** Shows {@code listener}, in place of any other, the bytes of each run. */
   public Pipeline onWire(WireListener listener) {
-    return new Pipeline(
-        bridge, sources, steps, new Listeners(listeners.finish, listeners.progress, listener));
+    return with(new RunOptions(options.finish, options.progress, listener, options.firstPartition));
+  }
+
+  /**
+   * For a run that is one part of a larger job: its workers' {@code TaskContext.partitionId()}
+   * counts from {@code first}, and not from 0.
+   */
+  public Pipeline partitionsFrom(int first) {
+    if (first < 0) {
+      throw new SetupException("A partition's number is 0 or more, not " + first + ".");
+    }
+    return with(new RunOptions(options.finish, options.progress, options.wire, first));
   }
 
   /** Whether the plan holds a node of this name, such as {@code BatchEvalPython}. */
@@ -218,17 +232,21 @@ public final class Pipeline {
 
   /** This pipeline, as a part of another's run, which the bridge's listeners hear of once. */
   private Pipeline unheard() {
-    return new Pipeline(bridge, sources, steps, new Listeners(stats -> {}, rows -> {}, null));
+    return with(new RunOptions(stats -> {}, rows -> {}, null, 0));
+  }
+
+  private Pipeline with(RunOptions changed) {
+    return new Pipeline(bridge, sources, steps, changed);
   }
 
   Pipeline then(Consumer<Planner> step) {
-    return new Pipeline(bridge, sources, steps.andThen(step), listeners);
+    return new Pipeline(bridge, sources, steps.andThen(step), options);
   }
 
   /** This pipeline, answerable also for the sources of {@code other}, which a step of it reads. */
   Pipeline alsoReading(Pipeline other) {
     List<Source> both = Stream.concat(sources.stream(), other.sources.stream()).toList();
-    return new Pipeline(bridge, both, steps, listeners);
+    return new Pipeline(bridge, both, steps, options);
   }
 
   Node plan() {
@@ -246,17 +264,17 @@ public final class Pipeline {
   }
 
   private BatchSource run() {
-    Job job = bridge.engine.newJob();
-    job.meter().onRowsDone = listeners.progress;
-    job.meter().tap = listeners.wire == null ? null : listeners.wire::bytes;
+    Job job = bridge.engine.newJob().fromPartition(options.firstPartition);
+    job.meter().onRowsDone = options.progress;
+    job.meter().tap = options.wire == null ? null : options.wire::bytes;
     try {
       long start = System.nanoTime();
       Node plan = plan();
       job.meter().startUpNanos += System.nanoTime() - start;
-      return new Run(plan.open(job), job.meter(), listeners.finish);
+      return new Run(plan.open(job), job.meter(), options.finish);
     } catch (RuntimeException e) {
       abandon();
-      listeners.finish.accept(Run.stats(job.meter(), 0, Duration.ZERO));
+      options.finish.accept(Run.stats(job.meter(), 0, Duration.ZERO));
       throw e;
     }
   }

@@ -247,6 +247,13 @@ class FlowTest {
   }
 
   @Test
+  void aRunThatIsPartOfALargerJobHasItsPartitionNumber() {
+    Pipeline part = numbers(ONE, 1).partitionsFrom(7).withColumn("value", CODE.udf("surroundings"));
+    assertThat(part.onFinish(stats -> {}).toList(String.class)).containsExactly("[] 7 Model");
+    assertThatThrownBy(() -> part.partitionsFrom(-1)).hasMessageContaining("0 or more, not -1");
+  }
+
+  @Test
   void aTableFunctionMaySkipTheRestOfItsInput() {
     List<Row> rows =
         numbers(ONE, 50_000).lateral(CODE.udf("FirstTwo").returns("copy long")).toList();

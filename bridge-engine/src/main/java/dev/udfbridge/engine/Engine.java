@@ -45,6 +45,7 @@ public final class Engine {
     return new Job(
         pool,
         settings.workersPerJob(),
+        0,
         settings.flow(),
         settings.startTimeout(),
         settings.zone(),

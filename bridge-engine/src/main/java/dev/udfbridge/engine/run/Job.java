@@ -12,12 +12,14 @@ import org.jspecify.annotations.Nullable;
  * What the steps of one run of a pipeline share.
  *
  * @param workers the most workers that one step uses
+ * @param firstPartition the partition number of a step's first worker
  * @param startTimeout how long a worker may take to load its functions
  * @param zone the session zone, as Python names it
  */
 public record Job(
     WorkerPool pool,
     int workers,
+    int firstPartition,
     Flow flow,
     Duration startTimeout,
     String zone,
@@ -38,7 +40,11 @@ public record Job(
   /** This job on one worker, which is sent a batch only once the last has been answered. */
   Job inLockstep() {
     Flow single = new Flow(1, flow.automatic());
-    return new Job(pool, 1, single, startTimeout, zone, spill, allocator, meter);
+    return new Job(pool, 1, firstPartition, single, startTimeout, zone, spill, allocator, meter);
+  }
+
+  public Job fromPartition(int first) {
+    return new Job(pool, workers, first, flow, startTimeout, zone, spill, allocator, meter);
   }
 
   /** A grouping whose time and spills count for this job. */

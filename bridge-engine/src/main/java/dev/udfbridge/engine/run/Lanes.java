@@ -62,7 +62,7 @@ final class Lanes implements AutoCloseable {
   private Lane add(Lease lease) {
     Lane lane = new Lane(lease, task, feed, job);
     lanes.add(lane);
-    lane.start(lanes.size() - 1, doorbell::release);
+    lane.start(job.firstPartition() + lanes.size() - 1, doorbell::release);
     return lane;
   }
 
