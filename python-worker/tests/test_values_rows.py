@@ -140,6 +140,8 @@ MISFITS = [
     (INTS, {1: 2}, "not a list"),
     (COUNTS, {None: 1}, "NULL"),
     (COUNTS, {1: 1, "1": 2}, "equals an earlier"),
+    (t.MapType(DOUBLE, INT), {float("nan"): 1, 0.5: 2, float("nan"): 3}, "equals an earlier"),
+    (t.MapType(t.FloatType(), INT), {float("nan"): 1, float("nan"): 2}, "equals an earlier"),
     (t.MapType(INTS, INT), {(1,): 2}, "array of structs"),
     (POINT, (1, 2, 3), "3 values for 2 fields"),
     (POINT, {1, 2}, "not a tuple"),
@@ -255,3 +257,12 @@ def test_libraries_are_imported_only_where_needed():
     tests = Path(__file__).parent
     paths = f"import sys; sys.path[:0] = {[str(tests), str(tests.parent)]!r}"
     subprocess.run([sys.executable, "-c", paths + IMPORTS], check=True)
+
+
+@pytest.mark.parametrize("nested", [False, True])
+def test_text_that_is_not_utf8_is_a_misfit_in_its_row(nested):
+    texts = pa.array([b"a", None, b"b", b"a\xff"]).view(pa.string())
+    array = pa.ListArray.from_arrays([0, 2, 2, 4], texts) if nested else texts
+    with pytest.raises(Misfit, match="'a\ufffd' is not valid UTF-8") as caught:
+        list_reader(t.ArrayType(TEXT) if nested else TEXT)(array)
+    assert caught.value.row == len(array) - 1

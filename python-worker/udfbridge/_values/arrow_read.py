@@ -13,7 +13,7 @@ import pyarrow as pa
 
 from udfbridge import types
 from udfbridge._values.arrow_types import NUMBER_CODES
-from udfbridge._values.misfit import Misfit, blame_owner, convert_rows
+from udfbridge._values.misfit import Misfit, blame_owner, convert_rows, show
 from udfbridge._values.row_arguments import argument_dict
 
 Reader = Callable[[pa.Array], list[Any]]
@@ -106,8 +106,21 @@ def struct_reader(fields: Sequence[Reader]) -> Reader:
 
 
 def _to_list(array: pa.Array) -> list[Any]:
-    values: list[Any] = array.to_pylist()
+    try:
+        values: list[Any] = array.to_pylist()
+    except UnicodeDecodeError:
+        return convert_rows(_to_value, array)
     return values
+
+
+def _to_value(cell: pa.Scalar) -> Any:
+    try:
+        return cell.as_py()
+    except UnicodeDecodeError as error:
+        raise Misfit(
+            f"The string {show(error.object.decode(errors='replace'))} is not valid UTF-8."
+            " Mend its source, or read the column as binary."
+        ) from None
 
 
 def _read_decimals(array: pa.Array) -> list[Any]:

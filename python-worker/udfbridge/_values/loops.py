@@ -83,7 +83,7 @@ def loop(pairs):
         except Unfit as unfit:
             unfit.inside("[%s]" % show(key))
             raise
-        if raw_key is not key or key is None or key in done:
+        if raw_key is not key or key is None or key != key or key in done:
             check_key(key, raw_key, done)
         done[raw_key] = raw_value
     return done
@@ -106,7 +106,8 @@ def _check_key(key: Any, raw_key: Any, earlier: dict[Any, Any]) -> None:
     if raw_key is None:
         raise Unfit(f"its key {show(key)} is NULL, which no map key may be. Leave that entry out.")
     try:
-        is_repeated = raw_key in earlier
+        is_nan = raw_key != raw_key  # To SQL all NaNs are one key.
+        is_repeated = any(other != other for other in earlier) if is_nan else raw_key in earlier
     except TypeError:
         raise Unfit(
             "a map whose keys hold arrays or maps cannot cross. Declare an array of structs."

@@ -105,7 +105,10 @@ def _flat_object_reader(dtype: types.DataType, session: Session) -> Callable[[pa
                 return read(array)  # It says what is wrong, and where.
             if isinstance(dtype, types.DateType):
                 return ticks.objects(raw, nulls)
-        return array.to_numpy(zero_copy_only=False)
+        try:
+            return array.to_numpy(zero_copy_only=False)
+        except pa.ArrowException:
+            return _objects(read(array))  # It says what is wrong, and where.
 
     return read_objects
 
