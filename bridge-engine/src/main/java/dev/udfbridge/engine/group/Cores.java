@@ -10,19 +10,21 @@ final class Cores {
 
   /** Throws a part's failure only once all parts have ended, as they read borrowed memory. */
   static void each(int parts, IntConsumer part) {
-    AtomicReference<RuntimeException> failure = new AtomicReference<>();
+    AtomicReference<Throwable> failure = new AtomicReference<>();
     IntStream.range(0, parts)
         .parallel()
         .forEach(
             i -> {
               try {
                 part.accept(i);
-              } catch (RuntimeException e) {
+              } catch (RuntimeException | Error e) {
                 failure.set(e);
               }
             });
-    if (failure.get() != null) {
-      throw failure.get();
+    if (failure.get() instanceof Error error) {
+      throw error;
+    } else if (failure.get() instanceof RuntimeException exception) {
+      throw exception;
     }
   }
 }
