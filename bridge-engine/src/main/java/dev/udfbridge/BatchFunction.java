@@ -1,6 +1,7 @@
 package dev.udfbridge;
 
 import dev.udfbridge.core.schema.ArrowFields;
+import dev.udfbridge.core.vector.Allocators;
 import dev.udfbridge.core.vector.ArrowSources;
 import dev.udfbridge.core.vector.Batch;
 import dev.udfbridge.core.vector.BatchLimit;
@@ -23,6 +24,7 @@ import java.util.List;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.Semaphore;
 import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.memory.OutOfMemoryException;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.types.pojo.Field;
 
@@ -96,8 +98,12 @@ public final class BatchFunction implements AutoCloseable {
     // This hold is never given up, since the vectors stay the caller's.
     Batch borrowed = Batch.of(arguments.getFieldVectors(), arguments.getRowCount());
     boolean ready = arguments.getSchema().getFields().equals(canonical) && isOneBatch(borrowed);
-    Batch results = ready ? call(borrowed, 0) : convertAndCall(arguments);
-    return Batches.toRoot(plan.task().results(), results, engine.allocator);
+    try {
+      Batch results = ready ? call(borrowed, 0) : convertAndCall(arguments);
+      return Batches.toRoot(plan.task().results(), results, engine.allocator);
+    } catch (OutOfMemoryException e) {
+      throw Allocators.overLimit(e);
+    }
   }
 
   private boolean isOneBatch(Batch batch) {
@@ -119,7 +125,7 @@ public final class BatchFunction implements AutoCloseable {
       long first = 0;
       for (Batch next; (next = rows.next()) != null; first += next.rows()) {
         try (Batch batch = next;
-            Batch converted = normalizer.apply(batch)) {
+            Batch converted = plan.normalized(normalizer, batch, first)) {
           results.add(call(converted, first));
         }
       }

@@ -1,5 +1,6 @@
 package dev.udfbridge;
 
+import dev.udfbridge.core.vector.Allocators;
 import dev.udfbridge.core.vector.ArrowSources;
 import dev.udfbridge.core.vector.Batch;
 import dev.udfbridge.core.vector.BatchSource;
@@ -18,6 +19,7 @@ import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 import java.util.stream.Stream;
+import org.apache.arrow.memory.OutOfMemoryException;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.ipc.ArrowReader;
 import org.apache.arrow.vector.types.pojo.Schema;
@@ -216,6 +218,8 @@ public final class Pipeline {
     try (BatchSource rows =
         new Rebatcher(run(), bridge.engine.settings.batch(), bridge.allocator())) {
       return new Table(rows);
+    } catch (OutOfMemoryException e) {
+      throw Allocators.overLimit(e);
     }
   }
 
@@ -272,7 +276,7 @@ public final class Pipeline {
       Node plan = plan();
       job.meter().startUpNanos += System.nanoTime() - start;
       return new Run(plan.open(job), job.meter(), options.finish);
-    } catch (RuntimeException e) {
+    } catch (Throwable e) {
       abandon();
       options.finish.accept(Run.stats(job.meter(), 0, Duration.ZERO));
       throw e;

@@ -22,7 +22,7 @@ public final class Table implements AutoCloseable {
       for (Batch batch; (batch = source.next()) != null; ) {
         batches.add(batch);
       }
-    } catch (RuntimeException e) {
+    } catch (Throwable e) {
       close();
       throw e;
     }

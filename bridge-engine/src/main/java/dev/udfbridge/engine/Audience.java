@@ -36,7 +36,7 @@ public final class Audience {
     for (BridgeListener listener : listeners) {
       try {
         news.accept(listener);
-      } catch (RuntimeException e) {
+      } catch (Throwable e) {
         LOG.warn("A listener failed", e);
       }
     }

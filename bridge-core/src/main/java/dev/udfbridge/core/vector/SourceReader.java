@@ -2,6 +2,7 @@ package dev.udfbridge.core.vector;
 
 import java.io.IOException;
 import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.memory.OutOfMemoryException;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.ipc.ArrowReader;
 import org.apache.arrow.vector.types.pojo.Schema;
@@ -31,6 +32,8 @@ final class SourceReader extends ArrowReader {
       root.setRowCount(batch.rows());
       bytesRead += batch.bytes();
       return true;
+    } catch (OutOfMemoryException e) {
+      throw Allocators.overLimit(e);
     }
   }
 

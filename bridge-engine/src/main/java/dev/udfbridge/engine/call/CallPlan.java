@@ -3,6 +3,8 @@ package dev.udfbridge.engine.call;
 import dev.udfbridge.Mode;
 import dev.udfbridge.core.schema.ArrowFields;
 import dev.udfbridge.core.schema.ColumnNames;
+import dev.udfbridge.core.vector.Batch;
+import dev.udfbridge.core.vector.Normalizer;
 import dev.udfbridge.engine.Engine;
 import dev.udfbridge.engine.function.Bound;
 import dev.udfbridge.engine.function.Commands;
@@ -12,6 +14,7 @@ import dev.udfbridge.engine.function.Wire;
 import dev.udfbridge.engine.run.Task;
 import dev.udfbridge.error.SetupException;
 import dev.udfbridge.error.Site;
+import dev.udfbridge.error.ValueException;
 import dev.udfbridge.types.DataType;
 import java.util.List;
 import java.util.Map;
@@ -53,6 +56,22 @@ public record CallPlan(
 
   Site site() {
     return new Site(function.name(), function.mode().toString());
+  }
+
+  /** The misfit of a value in Java, as this function's failure at {@code row}. */
+  ValueException at(long row, ValueException misfit) {
+    return new ValueException(site().atRows(row, 1), misfit.problem());
+  }
+
+  /** The canonical form of arguments from {@code firstRow} on. The caller closes the result. */
+  public Batch normalized(Normalizer normalizer, Batch given, long firstRow) {
+    try {
+      return normalizer.apply(given);
+    } catch (ValueException misfit) {
+      throw misfit.row() < 0
+          ? new ValueException(site().atRows(firstRow, given.rows()), misfit.problem())
+          : at(firstRow + misfit.row(), misfit);
+    }
   }
 
   /** Columns for arguments that are given by position. */

@@ -1,6 +1,7 @@
 package dev.udfbridge.engine.call;
 
 import dev.udfbridge.core.pool.Verdict;
+import dev.udfbridge.core.vector.Allocators;
 import dev.udfbridge.engine.run.OpenTask;
 import dev.udfbridge.error.BridgeException;
 import dev.udfbridge.error.CancelledException;
@@ -11,6 +12,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
+import org.apache.arrow.memory.OutOfMemoryException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -220,7 +222,7 @@ final class Dispatcher {
       for (int i = 0; i < results.length; i++) {
         batch.get(i).complete(new Object[] {results[i]});
       }
-    } catch (RuntimeException | Error e) {
+    } catch (Throwable e) {
       // Not even a lack of memory may leave a caller waiting.
       task.close();
       batch.forEach(request -> fail(request, e));
@@ -230,6 +232,8 @@ final class Dispatcher {
   private static void fail(Request request, Throwable cause) {
     if (cause instanceof BridgeException known) {
       request.fail(known);
+    } else if (cause instanceof OutOfMemoryException limit) {
+      request.fail(Allocators.overLimit(limit));
     } else {
       request.completeExceptionally(cause);
     }

@@ -117,9 +117,10 @@ public final class Sieve implements BatchSource {
 
   private Tried tryOn(OpenTask worker, Batch batch) {
     List<Field> fields = Arrays.stream(plan.columns()).mapToObj(setting.input::get).toList();
+    Normalizer normalizer = new Normalizer(fields, job.zone(), job.allocator());
     Pieces pieces = new Pieces();
     try (Batch chosen = batch.select(plan.columns());
-        Batch arguments = new Normalizer(fields, job.zone(), job.allocator()).apply(chosen)) {
+        Batch arguments = plan.normalized(normalizer, chosen, row)) {
       new Attempt(plan, worker, OpenTask.Patience.ENDLESS, true, job.allocator())
           .run(arguments, row, pieces);
       try (Batch results =

@@ -150,7 +150,7 @@ final class TypedPlan {
     } catch (ValueException misfit) {
       int half = inputs.length / 2;
       if (half == 0) {
-        results.failed(first, 1, at(first, misfit));
+        results.failed(first, 1, plan.at(first, misfit));
       } else {
         send(Arrays.copyOfRange(inputs, 0, half), first, attempt, results);
         send(Arrays.copyOfRange(inputs, half, inputs.length), first + half, attempt, results);
@@ -160,10 +160,6 @@ final class TypedPlan {
     try (arguments) {
       attempt.run(arguments, first, results);
     }
-  }
-
-  private ValueException at(long row, ValueException misfit) {
-    return new ValueException(plan.site().atRows(row, 1), misfit.problem());
   }
 
   /** A single call's error, without the row that it had in a batch that its caller never saw. */
@@ -230,7 +226,7 @@ final class TypedPlan {
       try {
         return rows.apply(index);
       } catch (ValueException misfit) {
-        return at(row, misfit);
+        return plan.at(row, misfit);
       }
     }
 

@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.udfbridge.core.process.Workspace;
 import dev.udfbridge.core.value.Cells;
+import dev.udfbridge.core.vector.Allocators;
 import dev.udfbridge.core.vector.Batch;
 import dev.udfbridge.core.vector.BatchSource;
 import dev.udfbridge.engine.config.Settings;
@@ -21,6 +22,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
+import org.apache.arrow.memory.OutOfMemoryException;
 
 /** Asks Python about each function once, by an ordinary task, and remembers the answer. */
 public final class Catalog {
@@ -80,6 +82,8 @@ public final class Catalog {
       for (Batch batch; (batch = answers.next()) != null; ) {
         answer = parse(batch);
       }
+    } catch (OutOfMemoryException e) {
+      throw Allocators.overLimit(e);
     }
     return Objects.requireNonNull(answer);
   }

@@ -35,7 +35,7 @@ public record Node(
     try {
       inputs.forEach(input -> opened.add(input.open(job)));
       return operator.open(opened, job);
-    } catch (RuntimeException e) {
+    } catch (Throwable e) {
       opened.forEach(BatchSource::close);
       throw e;
     }

@@ -4,6 +4,7 @@ import dev.udfbridge.core.schema.ArrowFields;
 import dev.udfbridge.core.schema.ColumnNames;
 import dev.udfbridge.core.value.JavaRows;
 import dev.udfbridge.core.value.RowReader;
+import dev.udfbridge.core.vector.Allocators;
 import dev.udfbridge.core.vector.Batch;
 import dev.udfbridge.core.vector.BatchSource;
 import dev.udfbridge.core.vector.Normalizer;
@@ -18,6 +19,7 @@ import java.util.function.IntFunction;
 import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
 import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.memory.OutOfMemoryException;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.jspecify.annotations.Nullable;
 
@@ -91,6 +93,9 @@ public final class RowStream<T> extends Spliterators.AbstractSpliterator<T> {
         boolean ours = e.site().isEmpty() && e.row() >= 0 && converting;
         throw ours ? new ValueException(before + e.row(), e.problem()) : e;
       }
+    } catch (OutOfMemoryException e) {
+      close();
+      throw Allocators.overLimit(e);
     }
     return true;
   }

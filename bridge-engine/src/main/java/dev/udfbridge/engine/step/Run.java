@@ -2,11 +2,11 @@ package dev.udfbridge.engine.step;
 
 import dev.udfbridge.JobStats;
 import dev.udfbridge.JobStats.Phase;
+import dev.udfbridge.core.vector.Allocators;
 import dev.udfbridge.core.vector.Batch;
 import dev.udfbridge.core.vector.BatchSource;
 import dev.udfbridge.engine.run.Meter;
 import dev.udfbridge.error.CancelledException;
-import dev.udfbridge.error.StorageException;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -55,10 +55,7 @@ public final class Run implements BatchSource {
       handedOver = System.nanoTime();
       return batch;
     } catch (OutOfMemoryException e) {
-      throw new StorageException(
-          "The job passed the limit of its Arrow allocator (%s). Raise that limit, or lower the batch size or the spill budget."
-              .formatted(e.getMessage()),
-          e);
+      throw Allocators.overLimit(e);
     } finally {
       if (batch == null) {
         close();
