@@ -4,6 +4,7 @@ import dev.udfbridge.error.SetupException;
 import dev.udfbridge.types.DataType;
 import dev.udfbridge.types.DataType.Member;
 import dev.udfbridge.types.DataType.Simple;
+import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
 import org.apache.arrow.vector.types.DateUnit;
@@ -55,6 +56,11 @@ public final class ArrowFields {
   public static DataType.Struct typeOf(List<Field> columns) {
     return new DataType.Struct(
         columns.stream().map(field -> new Member(field.getName(), typeOf(field))).toList());
+  }
+
+  /** The fields at these positions, in this order. */
+  public static List<Field> select(List<Field> fields, int[] positions) {
+    return Arrays.stream(positions).mapToObj(fields::get).toList();
   }
 
   /** The columns of {@code left}, then those of {@code right}. */

@@ -49,7 +49,7 @@ final class Decoders {
     Decoder present = type == Simple.VOID ? CellReader::get : present(type, java, path);
     boolean primitive = java.raw().isPrimitive() && java.raw() != void.class;
     Class<?> natural = Leaves.naturalClass(type);
-    boolean raw = natural != null && takes(java, natural) && Leaves.isRaw(natural, type);
+    boolean raw = natural != null && takes(java, natural) && Leaves.isRaw(natural);
     return (cells, index) -> {
       if (!cells.isNull(index)) {
         // Raw values skip two calls that the JIT cannot inline.
@@ -178,7 +178,7 @@ final class Decoders {
   static Assembler struct(DataType.Struct struct, JavaType java, String path) {
     List<String> names = List.copyOf(struct.names());
     if (java.raw().isRecord()) {
-      return record(struct, java, new RecordType(java).match(names));
+      return record(struct, java);
     }
     boolean isRow = takes(java, Row.class);
     boolean isMap = java.isMap() && takes(java, LinkedHashMap.class);
@@ -198,9 +198,9 @@ final class Decoders {
     };
   }
 
-  /** Reads each component from the field at its place in {@code positions}. */
-  static Assembler record(DataType.Struct struct, JavaType java, int[] positions) {
+  private static Assembler record(DataType.Struct struct, JavaType java) {
     RecordType record = new RecordType(java);
+    int[] positions = record.match(struct.names());
     Decoder[] decoders = new Decoder[positions.length];
     for (int i = 0; i < decoders.length; i++) {
       RecordType.Component component = record.components().get(i);

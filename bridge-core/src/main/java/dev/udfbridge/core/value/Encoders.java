@@ -40,7 +40,7 @@ final class Encoders {
     Class<?> natural = Leaves.naturalClass(type);
     Leaf leaf =
         natural != null && boxed.isAssignableFrom(natural) ? Leaves.find(natural, type) : null;
-    Class<?> raw = leaf != null && Leaves.isRaw(leaf.javaClass(), type) ? natural : null;
+    Class<?> raw = leaf != null && Leaves.isRaw(leaf.javaClass()) ? natural : null;
     return (value, out) -> {
       if (value == null) {
         out.addNull();

@@ -11,7 +11,6 @@ import dev.udfbridge.types.Row;
 import java.lang.reflect.RecordComponent;
 import java.lang.reflect.Type;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
@@ -128,19 +127,15 @@ public final class JavaRows {
    */
   public static <T> RowReader<T> reader(DataType.Struct columns, Class<T> type) {
     JavaType java = JavaType.of(type);
-    int[] chosen = columnsFor(columns.names(), type);
-    DataType.Struct read =
-        new DataType.Struct(Arrays.stream(chosen).mapToObj(columns.members()::get).toList());
-    List<DataType> types = read.members().stream().map(Member::type).toList();
-    if (type.isRecord()) {
-      return new RowReader<>(chosen, types, Decoders.record(read, java, all(chosen.length)));
-    } else if (type == Row.class) {
-      return new RowReader<>(chosen, types, Decoders.struct(read, java, ""));
+    if (type.isRecord() || type == Row.class) {
+      List<DataType> types = columns.members().stream().map(Member::type).toList();
+      return new RowReader<>(types, Decoders.struct(columns, java, ""));
     }
-    return oneColumn(types.get(0), java, read.names().get(0));
+    Member only = columns.members().get(columnsFor(columns.names(), type)[0]);
+    return oneColumn(only.type(), java, only.name());
   }
 
-  /** The columns that {@link #reader} would read. */
+  /** The columns that {@link #reader} needs. */
   public static int[] columnsFor(List<String> names, Class<?> type) {
     if (type.isRecord()) {
       return new RecordType(JavaType.of(type)).match(names);
@@ -148,7 +143,7 @@ public final class JavaRows {
       throw JavaType.of(type)
           .cannot("hold the columns " + names, "", "Select one column, or use a record or Row.");
     }
-    return all(names.size());
+    return IntStream.range(0, names.size()).toArray();
   }
 
   /** Reads one column as values of a Java type, such as a struct as a record. */
@@ -158,12 +153,7 @@ public final class JavaRows {
 
   private static <T> RowReader<T> oneColumn(DataType column, JavaType java, String name) {
     Decoders.Decoder decoder = Decoders.of(column, java, name);
-    return new RowReader<>(
-        all(1), List.of(column), (cells, index) -> decoder.read(cells.get(0), index));
-  }
-
-  private static int[] all(int count) {
-    return IntStream.range(0, count).toArray();
+    return new RowReader<>(List.of(column), (cells, index) -> decoder.read(cells.get(0), index));
   }
 
   /** One value in the raw form of {@link Cells}, checked as it would be in a column. */

@@ -106,10 +106,9 @@ final class Leaves {
         .orElse(null);
   }
 
-  /** Whether a class's values are this type's raw values. */
-  static boolean isRaw(Class<?> javaClass, DataType type) {
-    boolean plain = isNumber(javaClass) || javaClass == String.class || javaClass == Boolean.class;
-    return plain && javaClass == naturalClass(type);
+  /** Whether the values of a {@link #naturalClass} are its type's raw values. */
+  static boolean isRaw(Class<?> natural) {
+    return isNumber(natural) || natural == String.class || natural == Boolean.class;
   }
 
   private static boolean isNumber(Class<?> javaClass) {

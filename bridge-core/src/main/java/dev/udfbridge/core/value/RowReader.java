@@ -11,37 +11,30 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads the rows of batches as Java values. Several threads may use it at once. */
 public final class RowReader<T> {
-  private final int[] columns;
   private final List<DataType> types;
   private final Decoders.Assembler assembler;
 
-  RowReader(int[] columns, List<DataType> types, Decoders.Assembler assembler) {
-    this.columns = columns;
+  RowReader(List<DataType> types, Decoders.Assembler assembler) {
     this.types = types;
     this.assembler = assembler;
   }
 
-  /** The columns that it reads, in the order that {@link #bind} takes them. */
-  public int[] columns() {
-    return columns.clone();
-  }
-
   /**
-   * Gives the row at an index while {@code chosen} stays open; the rows themselves outlive it. A
+   * Gives the row at an index while {@code batch} stays open; the rows themselves outlive it. A
    * plain value that is NULL is null. A value that does not fit is a {@link ValueException} with
    * that index, and the other rows can still be read.
    *
-   * @param chosen exactly the {@link #columns}, as canonical vectors
+   * @param batch the columns that this reader was made for, as canonical vectors
    */
-  public IntFunction<T> bind(Batch chosen) {
-    if (chosen.width() != types.size()) {
-      throw new IllegalArgumentException(chosen.width() + " columns for the types " + types);
+  public IntFunction<T> bind(Batch batch) {
+    if (batch.width() != types.size()) {
+      throw new IllegalArgumentException(batch.width() + " columns for the types " + types);
     }
     List<CellReader> readers = new ArrayList<>(types.size());
     for (int i = 0; i < types.size(); i++) {
-      readers.add(Cells.reader(chosen.vector(i), types.get(i)));
+      readers.add(Cells.reader(batch.vector(i), types.get(i)));
     }
-    return index -> read(readers, Objects.checkIndex(index, chosen.rows()));
+    return index -> read(readers, Objects.checkIndex(index, batch.rows()));
   }
 
   @SuppressWarnings("unchecked") // The assembler was bound to T.

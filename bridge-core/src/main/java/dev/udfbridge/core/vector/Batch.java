@@ -94,6 +94,11 @@ public final class Batch implements AutoCloseable {
     return new Batch(chosen, rows);
   }
 
+  /** The first {@code width} columns. */
+  public Batch leftmost(int width) {
+    return new Batch(Arrays.copyOf(columns, width), rows);
+  }
+
   /** This batch's columns, then those of {@code right}, which has as many rows. */
   public Batch beside(Batch right) {
     if (right.rows != rows) {

@@ -1,6 +1,6 @@
 package dev.udfbridge.core.vector;
 
-import java.util.Arrays;
+import dev.udfbridge.core.schema.ArrowFields;
 import java.util.List;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.types.pojo.Field;
@@ -35,8 +35,7 @@ public final class Rebatcher implements BatchSource {
     this.columns = columns.clone();
     target = new BatchLimit(Integer.MAX_VALUE, bytes);
     queue = new RowQueue(input.schema(), allocator);
-    weighed =
-        new RowQueue(Arrays.stream(columns).mapToObj(input.schema()::get).toList(), allocator);
+    weighed = new RowQueue(ArrowFields.select(input.schema(), columns), allocator);
   }
 
   /** Changes the limit from the next batch on. */

@@ -51,9 +51,8 @@ abstract class JavaValuesTest {
     try (source) {
       RowReader<T> reader = JavaRows.reader(columns, type);
       for (Batch next = source.next(); next != null; next = source.next()) {
-        try (Batch batch = next;
-            Batch chosen = batch.select(reader.columns())) {
-          IntStream.range(0, batch.rows()).mapToObj(reader.bind(chosen)).forEach(all::add);
+        try (Batch batch = next) {
+          IntStream.range(0, batch.rows()).mapToObj(reader.bind(batch)).forEach(all::add);
         }
       }
     }

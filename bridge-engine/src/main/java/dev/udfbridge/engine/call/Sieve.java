@@ -25,7 +25,6 @@ import dev.udfbridge.error.SetupException;
 import dev.udfbridge.error.ValueException;
 import dev.udfbridge.types.DataType;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -112,11 +111,11 @@ public final class Sieve implements BatchSource {
 
   private Tried crossed(Batch batch) {
     Map<Integer, BridgeException> errors = Attempt.errorsIn(plan, batch, row);
-    return new Tried(batch.select(IntStream.range(0, schema.size()).toArray()), errors);
+    return new Tried(batch.leftmost(schema.size()), errors);
   }
 
   private Tried tryOn(OpenTask worker, Batch batch) {
-    List<Field> fields = Arrays.stream(plan.columns()).mapToObj(setting.input::get).toList();
+    List<Field> fields = ArrowFields.select(setting.input, plan.columns());
     Normalizer normalizer = new Normalizer(fields, job.zone(), job.allocator());
     Pieces pieces = new Pieces();
     try (Batch chosen = batch.select(plan.columns());
@@ -143,7 +142,7 @@ public final class Sieve implements BatchSource {
         reasons.add(reason(error));
       }
     }
-    try (Batch input = rows.select(IntStream.range(0, setting.input.size()).toArray())) {
+    try (Batch input = rows.leftmost(setting.input.size())) {
       reject(List.of(input), bad, reasons);
     }
     return Gather.copy(schema, List.of(rows), good, job.allocator());

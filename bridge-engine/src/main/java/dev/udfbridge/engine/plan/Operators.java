@@ -1,5 +1,6 @@
 package dev.udfbridge.engine.plan;
 
+import dev.udfbridge.core.schema.ArrowFields;
 import dev.udfbridge.core.schema.ColumnNames;
 import dev.udfbridge.core.vector.Batch;
 import dev.udfbridge.core.vector.BatchSource;
@@ -24,7 +25,7 @@ public final class Operators {
     if (Arrays.equals(columns, IntStream.range(0, input.schema().size()).toArray())) {
       return input;
     }
-    List<Field> schema = IntStream.of(columns).mapToObj(input.schema()::get).toList();
+    List<Field> schema = ArrowFields.select(input.schema(), columns);
     return new Node(
         "Project",
         ColumnNames.of(schema).toString(),
@@ -54,7 +55,7 @@ public final class Operators {
         kept.add(0, row, 1);
       }
     }
-    try (Batch columns = batch.select(IntStream.range(0, schema.size()).toArray())) {
+    try (Batch columns = batch.leftmost(schema.size())) {
       return Gather.copy(schema, List.of(columns), kept, allocator);
     }
   }

@@ -10,7 +10,6 @@ import dev.udfbridge.core.vector.BatchSource;
 import dev.udfbridge.core.vector.Normalizer;
 import dev.udfbridge.error.ValueException;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Spliterator;
 import java.util.Spliterators;
@@ -48,7 +47,7 @@ public final class RowStream<T> extends Spliterators.AbstractSpliterator<T> {
     super(Long.MAX_VALUE, Spliterator.ORDERED);
     this.source = source;
     this.columns = JavaRows.columnsFor(ColumnNames.of(source.schema()), type);
-    List<Field> fields = Arrays.stream(columns).mapToObj(source.schema()::get).toList();
+    List<Field> fields = ArrowFields.select(source.schema(), columns);
     this.normalizer = new Normalizer(fields, zone, allocator);
     this.reader = JavaRows.reader(ArrowFields.typeOf(fields), type);
   }
@@ -111,9 +110,7 @@ public final class RowStream<T> extends Spliterators.AbstractSpliterator<T> {
         try (Batch chosen = next.select(columns)) {
           batch = normalizer.apply(chosen);
         }
-        try (Batch ordered = batch.select(reader.columns())) {
-          rows = reader.bind(ordered);
-        }
+        rows = reader.bind(batch);
       }
       return next != null;
     }
