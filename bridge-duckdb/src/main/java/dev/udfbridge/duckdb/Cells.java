@@ -160,7 +160,8 @@ final class Cells {
       case Date, Time, Timestamp, Duration ->
           new Column(vector, Style.WORD, TimeText.of(vector, zone));
       case Interval ->
-          new Column(vector, Style.ANY, (row, out) -> out.add(vector.getObject(row).toString()));
+          new Column(
+              vector, Style.WORD, (row, out) -> out.add(TimeText.interval(vector.getObject(row))));
       case List, LargeList, FixedSizeList, ListView, LargeListView ->
           new Column(vector, Style.JSON, list(vector));
       case Map -> new Column(vector, Style.JSON, map(vector));

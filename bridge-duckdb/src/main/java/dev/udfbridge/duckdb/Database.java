@@ -29,6 +29,7 @@ final class Database implements AutoCloseable {
   }
 
   private static final long STACK_BYTES = 64 << 20;
+  private static final long OPERATOR_MIB_PER_CORE = 512;
 
   private final DuckDBConnection connection;
   private final Path scratch;
@@ -89,6 +90,16 @@ final class Database implements AutoCloseable {
   /** For queries that only scan: optimising one takes seconds on a table of 1,000 columns. */
   void stopOptimising() throws SQLException {
     run("PRAGMA disable_optimizer");
+  }
+
+  /**
+   * Makes large sorts and joins spill. It also bounds the rows that wait for their place in a
+   * Parquet file, which DuckDB lets pile up to a quarter of this limit, or else of nearly all
+   * memory. Unlike {@code memory_limit}, it fails no query that needs more.
+   */
+  void boundOperators() throws SQLException {
+    long mib = OPERATOR_MIB_PER_CORE * Runtime.getRuntime().availableProcessors();
+    run("SET operator_memory_limit = '" + mib + "MiB'");
   }
 
   /** Runs a query whose result is small. */

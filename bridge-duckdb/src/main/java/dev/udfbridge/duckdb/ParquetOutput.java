@@ -129,6 +129,7 @@ final class ParquetOutput {
         ArrowArrayStream stream = ArrowArrayStream.allocateNew(allocator)) {
       Data.exportArrayStream(allocator, reader(source, stored, allocator), stream);
       try (Database database = Database.open()) {
+        database.boundOperators();
         database.connection().registerArrowStream("result", stream);
         String columns = String.join(", ", database.list("DESCRIBE result", ParquetOutput::column));
         database.run("COPY (SELECT %s FROM result) TO %s".formatted(columns, target));
@@ -144,7 +145,7 @@ final class ParquetOutput {
 
   // DuckDB writes a NULL fixed-size list in a way that pyarrow cannot read, so they become lists.
   private static String column(ResultSet described) throws SQLException {
-    String name = '"' + described.getString("column_name").replace("\"", "\"\"") + '"';
+    String name = Sql.name(described.getString("column_name"));
     String type = described.getString("column_type");
     String plain = type.replaceAll("(\"[^\"]*\")|(?<=\\[)\\d+(?=])", "$1");
     return plain.equals(type) ? name : "%s::%s AS %s".formatted(name, plain, name);

@@ -38,6 +38,8 @@ final class SqlLiterals {
       Pattern.compile("(?:(-?\\d+) days? ?)?(?:(-?)(\\d+):(\\d\\d):([\\d.]+))?");
   private static final HexFormat ESCAPED = HexFormat.of().withPrefix("\\x");
 
+  private static final long MICROS_PER_DAY = 86_400_000_000L;
+
   private SqlLiterals() {}
 
   /**
@@ -84,9 +86,15 @@ final class SqlLiterals {
       case DATE -> unsigned(LocalDate.ofEpochDay((Integer) raw));
       case TIME -> time((Long) raw);
       case TIMESTAMP, TIMESTAMP_NTZ -> unsigned(Instant.EPOCH.plus((Long) raw, ChronoUnit.MICROS));
-      case INTERVAL -> raw + " microseconds";
+      case INTERVAL -> span((Long) raw);
       default -> raw.toString();
     };
+  }
+
+  /** On the way to Arrow DuckDB makes nanoseconds of the microseconds, and lets them overflow. */
+  private static String span(long micros) {
+    long days = Math.abs(micros / 1000) < Long.MAX_VALUE / 1_000_000 ? 0 : micros / MICROS_PER_DAY;
+    return days + " days " + (micros - days * MICROS_PER_DAY) + " microseconds";
   }
 
   /** Java puts a plus before a year past 9999, and DuckDB reads none. */

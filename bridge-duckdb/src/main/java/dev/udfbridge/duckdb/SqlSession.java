@@ -53,6 +53,12 @@ final class SqlSession implements AutoCloseable {
           "BOOLEAN|(TINY|SMALL|BIG)INT|INTEGER|FLOAT|DOUBLE|DECIMAL\\(\\d+,\\d+\\)|VARCHAR|BLOB"
               + "|DATE|TIMESTAMP( WITH TIME ZONE)?");
 
+  /** The types that DuckDB hands to Arrow cut, wrapped or as its own bytes, at any depth. */
+  private static final Pattern INEXACT =
+      Pattern.compile("\\b(TIME WITH TIME ZONE|BIT|BIGNUM|UHUGEINT|VARIANT)(?=[,)\\[]|$)");
+
+  private static final Pattern QUOTED = Pattern.compile("\"[^\"]*\"|'[^']*'");
+
   private static final String RESULT = "udf_bridge_result";
   private static final int BATCH_ROWS = 16_384;
 
@@ -76,6 +82,7 @@ final class SqlSession implements AutoCloseable {
     try {
       session = new SqlSession(allocator, Database.open(), owned);
       session.database.run("SET jdbc_stream_results = false");
+      session.database.boundOperators();
       return work.run(session);
     } catch (IOException | SQLException | RuntimeException e) {
       AutoCloseables.close(e, session == null ? AutoCloseables.all(owned) : session);
@@ -212,13 +219,22 @@ final class SqlSession implements AutoCloseable {
 
   private List<Column> columnsOf(String sql) throws SQLException {
     try (PreparedStatement prepared = database.connection().prepareStatement(sql)) {
-      ResultSetMetaData found = prepared.getMetaData();
-      List<Column> columns = new ArrayList<>();
-      for (int i = 1; i <= found.getColumnCount(); i++) {
-        columns.add(new Column(found.getColumnName(i), found.getColumnTypeName(i)));
-      }
-      return columns;
+      return exactColumns(prepared.getMetaData());
     }
+  }
+
+  private static List<Column> exactColumns(ResultSetMetaData found) throws SQLException {
+    List<Column> columns = new ArrayList<>();
+    for (int i = 1; i <= found.getColumnCount(); i++) {
+      Column column = new Column(found.getColumnName(i), found.getColumnTypeName(i));
+      if (INEXACT.matcher(QUOTED.matcher(column.type).replaceAll("")).find()) {
+        throw new SetupException(
+            "The query's column %s has the type %s, which cannot leave DuckDB exactly. Cast it, such as to VARCHAR."
+                .formatted(column.name, column.type));
+      }
+      columns.add(column);
+    }
+    return columns;
   }
 
   private static String asTable(String sql) {
@@ -242,6 +258,7 @@ final class SqlSession implements AutoCloseable {
     Statement statement = database.connection().createStatement();
     try {
       DuckDBResultSet result = (DuckDBResultSet) database.execute(statement, sql);
+      var unused = exactColumns(result.getMetaData());
       return (ArrowReader) result.arrowExportStream(allocator, BATCH_ROWS);
     } catch (SQLException e) {
       // The driver says this once it has run a statement that gives no rows, such as COPY.

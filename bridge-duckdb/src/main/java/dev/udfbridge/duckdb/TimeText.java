@@ -3,6 +3,7 @@ package dev.udfbridge.duckdb;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
+import java.time.Period;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.time.zone.ZoneRules;
@@ -10,6 +11,7 @@ import java.util.function.IntToLongFunction;
 import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.vector.BaseFixedWidthVector;
 import org.apache.arrow.vector.FieldVector;
+import org.apache.arrow.vector.PeriodDuration;
 import org.apache.arrow.vector.types.DateUnit;
 import org.apache.arrow.vector.types.TimeUnit;
 import org.apache.arrow.vector.types.pojo.ArrowType;
@@ -39,6 +41,17 @@ final class TimeText {
         counts,
         ((ArrowType.Duration) type).getUnit(),
         (seconds, nanos, out) -> out.add(Duration.ofSeconds(seconds, nanos).toString()));
+  }
+
+  /** Without months it is spelled as a duration, and so reads back as one. */
+  static String interval(Object value) {
+    if (!(value instanceof PeriodDuration parts)) {
+      return value.toString();
+    }
+    Period period = parts.getPeriod();
+    return period.getYears() == 0 && period.getMonths() == 0
+        ? parts.getDuration().plusDays(period.getDays()).toString()
+        : period + parts.getDuration().toString().substring("P".length());
   }
 
   private interface Moment {
@@ -72,7 +85,7 @@ final class TimeText {
   // DateTimeFormatter gives the same text in ten times as long.
   private static void wallTime(long seconds, long nanos, Text out) {
     date(Math.floorDiv(seconds, SECONDS_PER_DAY), out);
-    clock(seconds, nanos, out.add('T'));
+    clock(Math.floorMod(seconds, SECONDS_PER_DAY), nanos, out.add('T'));
   }
 
   private static void date(long days, Text out) {
@@ -87,7 +100,8 @@ final class TimeText {
   }
 
   private static void clock(long seconds, long nanos, Text out) {
-    int ofDay = (int) Math.floorMod(seconds, SECONDS_PER_DAY);
+    // DuckDB's times include 24:00:00.
+    int ofDay = (int) Math.floorMod(seconds, SECONDS_PER_DAY + 1);
     out.addPair(ofDay / 3600).add(':').addPair(ofDay / 60 % 60).add(':').addPair(ofDay % 60);
     if (nanos > 0) {
       out.addFraction(nanos, 9).trimZeros();

@@ -36,6 +36,8 @@ class SqlFastPathsTest {
           """
           def same(x): return x
           def invert(x) -> float: return 1 / x
+          from datetime import timedelta
+          def span(days) -> timedelta: return timedelta(days=days, hours=1)
           """);
 
   private static Bridge bridge;
@@ -161,6 +163,45 @@ class SqlFastPathsTest {
     Path file = folder.resolve("own.csv");
     write("COPY (SELECT invert(4) AS x) TO " + Sql.text(file.toString()), null);
     assertThat(file).hasContent("x\n0.25");
+  }
+
+  @Test
+  void intervalsAreWrittenExactlyInIso8601(@TempDir Path folder) {
+    Path file = folder.resolve("out.csv");
+    write(
+        """
+        SELECT span(1) a, span(200000) b, [span(-200000)] c, INTERVAL '14 months 2 days 1 hour' d,
+          TIME '24:00:00' e""",
+        file);
+    assertThat(file)
+        .hasContent("a,b,c,d,e\nPT25H,PT4800001H,\"[\"\"PT-4799999H\"\"]\",P14M2DT1H,24:00:00");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "'12:00:00+02'::TIMETZ",
+        "['101'::BIT]",
+        "{a: 1::UHUGEINT, b: 2}",
+        "MAP {1: 12::BIGNUM}",
+        "1::VARIANT"
+      })
+  void aResultThatWouldChangeIsRefused(String value, @TempDir Path folder) {
+    Path file = folder.resolve("out.csv");
+    for (String before : List.of("", "SELECT 1; ")) {
+      assertThatThrownBy(() -> write(before + "SELECT " + value + " AS v", file))
+          .isInstanceOf(SetupException.class)
+          .hasMessageContainingAll("column v", "Cast it");
+    }
+    write("SELECT (%s)::VARCHAR, {BIT: 1, 'a BIT)': 'BIT,'::ENUM('BIT,')}".formatted(value), file);
+  }
+
+  @Test
+  void rowsThatWaitForTheFileAreBounded(@TempDir Path folder) throws SQLException {
+    Path file = folder.resolve("out.parquet");
+    write("SELECT current_setting('operator_memory_limit') AS most", file);
+    assertThat(column("SELECT parse_formatted_bytes(most) FROM " + Sql.file(file)))
+        .containsExactly(Long.toString((512L << 20) * Runtime.getRuntime().availableProcessors()));
   }
 
   @Test
