@@ -36,9 +36,11 @@ class Race:
     rows: int
     columns: Sequence[str]
     runs: int = 4
+    id: str = "id"
 
     def query(self, rows: int) -> str:
-        columns = ", ".join(f"{COLUMNS[name]} as {name}" for name in self.columns)
+        values = COLUMNS | {"id": self.id}
+        columns = ", ".join(f"{values[name]} as {name}" for name in self.columns)
         return f"select {columns} from range(0, {rows}, 1, 2)"
 
     @property
@@ -51,6 +53,8 @@ RACES = {
     "row": Race("add_one", "row", "long", 12_000_000, ["id"]),
     "row-text": Race("mask_email", "row", "string", 8_000_000, ["id", "email"]),
     "row-50": Race("mask_email", "row", "string", 4_000_000, list(COLUMNS)),
+    # A computed argument makes PySpark compute all columns before the call, as the adapter does.
+    "row-carried": Race("add_one", "row", "long", 4_000_000, list(COLUMNS), id="id + 1"),
     # PySpark computes the other columns after this call, and so carries none of them past it.
     "row-derived": Race("add_one", "row", "long", 4_000_000, list(COLUMNS)),
     "scalar": Race("with_tax", "scalar", "double", 20_000_000, ["amount"]),

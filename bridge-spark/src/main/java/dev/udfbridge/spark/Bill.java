@@ -7,6 +7,8 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.spark.SparkContext;
 import org.apache.spark.util.LongAccumulator;
 
@@ -36,8 +38,7 @@ public final class Bill implements Serializable {
     spilledBytes = context.longAccumulator(PREFIX + "bytes spilled");
     context.register(peakWorkerBytes, PREFIX + "peak worker bytes");
     for (Phase phase : Phase.values()) {
-      String name = phase.name().toLowerCase(Locale.ROOT).replace('_', ' ');
-      nanos.add(context.longAccumulator(PREFIX + name + " ns"));
+      nanos.add(context.longAccumulator(PREFIX + name(phase) + " ns"));
     }
   }
 
@@ -86,5 +87,27 @@ public final class Bill implements Serializable {
   /** The time in a phase, summed over tasks. */
   public Duration time(Phase phase) {
     return Duration.ofNanos(nanos.get(phase.ordinal()).sum());
+  }
+
+  /** One line for a log: the counts, then the time in each phase. */
+  @Override
+  public String toString() {
+    String counts =
+        "rows in %s, rows out %s, batches %s, bytes sent %s, bytes received %s, bytes spilled %s, peak worker bytes %s"
+            .formatted(
+                rowsIn(),
+                rowsOut(),
+                batches(),
+                bytesSent(),
+                bytesReceived(),
+                spilledBytes(),
+                peakWorkerBytes());
+    return Stream.of(Phase.values())
+        .map(phase -> name(phase) + " " + time(phase).toMillis() + " ms")
+        .collect(Collectors.joining(", ", counts + "; ", ""));
+  }
+
+  private static String name(Phase phase) {
+    return phase.name().toLowerCase(Locale.ROOT).replace('_', ' ');
   }
 }

@@ -39,6 +39,19 @@ record Layout(StructType table, List<Integer> sources) implements Serializable {
     return sources.contains(WHOLE_ROW);
   }
 
+  /**
+   * All of the table's columns, for planning. Those that stay packed lose their types, which Arrow
+   * may be unable to express.
+   */
+  Layout outline() {
+    StructType outline = new StructType();
+    for (StructField field : table.fields()) {
+      boolean isSent = sources.contains(outline.size());
+      outline = outline.add(field.name(), isSent ? field.dataType() : DataTypes.BinaryType);
+    }
+    return ofAll(outline);
+  }
+
   /** The engine's columns. */
   StructType sent() {
     return new StructType(

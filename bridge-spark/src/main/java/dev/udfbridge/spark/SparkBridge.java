@@ -82,7 +82,6 @@ public final class SparkBridge {
     List<StructType> inputs = tables.stream().map(Dataset::schema).toList();
     Work all = Work.of(step, Code.of(step, files, context), inputs);
     try (Pool.Loan loan = Pool.borrow(options.onDriver(context.getConf()))) {
-      Schema whole = all.result(loan);
       Work work = all.narrowed(loan);
       Schema result = work.result(loan);
       Partitions partitions =
@@ -93,7 +92,7 @@ public final class SparkBridge {
       return Catalyst.mapPartitions(partitions.rows(), task)
           .select(
               task.isPacked()
-                  ? Output.ofPacked(whole, result, inputs.get(0))
+                  ? Output.ofPacked(work.outline().result(loan), result, inputs.get(0))
                   : Output.ofEngine(task.result()));
     }
   }

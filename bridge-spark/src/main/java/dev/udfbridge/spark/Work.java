@@ -31,6 +31,11 @@ record Work(Step step, Code code, List<Layout> tables, boolean addsColumn) imple
         .orElse(this);
   }
 
+  /** The same work over each table's {@link Layout#outline}. */
+  Work outline() {
+    return new Work(step, code, tables.stream().map(Layout::outline).toList(), addsColumn);
+  }
+
   /** The step over one source for each table. */
   Pipeline pipeline(Pool.Loan loan, List<Pipeline> inputs) {
     Step here = code.install(step, loan);

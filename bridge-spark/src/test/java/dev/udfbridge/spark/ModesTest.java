@@ -203,7 +203,7 @@ class ModesTest {
                 select id, 1 as `a.b`, 2 as twin, 3 as twin, 'A' collate utf8_lcase as c,
                   cast(x'ff' as string) as broken, parse_json('{"a": 1}') as v, null as nothing,
                   interval '1-2' year to month as ym, make_interval(1, 2, 3, 4) as ci,
-                  interval 3 hours as h from range(0, 100, 1, 1)
+                  interval 3 hours as h, struct(id, id) as pair from range(0, 100, 1, 1)
                 """)
             .select(col("*"), col("id").as("noted", Metadata.fromJson("{\"comment\": \"kept\"}")));
     Dataset<Row> result = python.withColumn(odd, "p", CODE.udf("plus")).drop("p");
@@ -222,6 +222,9 @@ class ModesTest {
     assertThat(List.of(bill.bytesSent(), bill.bytesReceived())).allMatch(bytes -> bytes > 500);
     assertThat(bill.peakWorkerBytes()).isGreaterThan(1 << 20);
     assertThat(bill.time(Phase.FUNCTION)).isPositive();
+    assertThat(bill.toString())
+        .startsWith("rows in 500, rows out 499, batches 8,")
+        .contains("function " + bill.time(Phase.FUNCTION).toMillis() + " ms");
   }
 
   @Test
