@@ -38,6 +38,10 @@ record Options(
   private static final String BATCH_ROWS = "spark.sql.execution.arrow.maxRecordsPerBatch";
   private static final String BATCH_BYTES = "spark.sql.execution.arrow.maxBytesPerBatch";
   private static final String PYTHON_MEMORY = "spark.executor.pyspark.memory";
+  private static final String OURS = "spark.udfbridge.";
+  private static final String MEMORY_CAP = OURS + "memoryCap";
+  private static final String TIMEOUT = OURS + "timeout";
+  private static final String PANDAS_TYPES = OURS + "pandasTypes";
   private static final long MAX_BATCH_BYTES = 512L << 20;
 
   /** It is off the heap, and each running task has one, so it is smaller than the engine's own. */
@@ -60,19 +64,20 @@ record Options(
   }
 
   static Options of(SparkConf conf) {
+    refuseUnknown(conf);
     int rows = Integer.parseInt(conf.get(BATCH_ROWS).trim());
     return new Options(
         conf.get("spark.pyspark.python", System.getenv("PYSPARK_PYTHON")),
         Catalyst.zone(conf.get(ZONE)),
         rows > 0 ? rows : Integer.MAX_VALUE,
         Math.min(conf.getSizeAsBytes(BATCH_BYTES), MAX_BATCH_BYTES),
-        ours(conf, "memoryCap", "a size such as 512m", conf::getSizeAsBytes)
+        ours(conf, MEMORY_CAP, "a size such as 512m", conf::getSizeAsBytes)
             .or(() -> shareOfACore(conf))
             .orElse(null),
         allowance(conf).orElse(null),
-        ours(conf, "timeout", "a time such as 90s", key -> Duration.ofMillis(conf.getTimeAsMs(key)))
+        ours(conf, TIMEOUT, "a time such as 90s", key -> Duration.ofMillis(conf.getTimeAsMs(key)))
             .orElse(null),
-        ours(conf, "pandasTypes", "spark or exact", key -> pandasTypes(conf.get(key)))
+        ours(conf, PANDAS_TYPES, "spark or exact", key -> pandasTypes(conf.get(key)))
             .orElse(PandasTypes.SPARK));
   }
 
@@ -104,6 +109,18 @@ record Options(
     return builder.build();
   }
 
+  /** A misspelt cap or timeout would otherwise be no limit at all. */
+  private static void refuseUnknown(SparkConf conf) {
+    List<String> known = List.of(MEMORY_CAP, TIMEOUT, PANDAS_TYPES);
+    for (var setting : conf.getAllWithPrefix(OURS)) {
+      String key = OURS + setting._1();
+      if (!known.contains(key)) {
+        throw new SetupException(
+            "There is no setting %s. Choose from %s.".formatted(key, String.join(", ", known)));
+      }
+    }
+  }
+
   /** As in PySpark, the executor's allowance is split evenly among its cores. */
   private static Optional<Long> shareOfACore(SparkConf conf) {
     return allowance(conf).map(bytes -> bytes / conf.getInt("spark.executor.cores", 1));
@@ -118,8 +135,7 @@ record Options(
   }
 
   private static <T> Optional<T> ours(
-      SparkConf conf, String name, String expected, Function<String, T> read) {
-    String key = "spark.udfbridge." + name;
+      SparkConf conf, String key, String expected, Function<String, T> read) {
     try {
       return conf.contains(key) ? Optional.of(read.apply(key)) : Optional.empty();
     } catch (IllegalArgumentException e) {

@@ -4,6 +4,7 @@ import dev.udfbridge.Step;
 import dev.udfbridge.Udf;
 import dev.udfbridge.error.SetupException;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.apache.spark.api.java.JavaSparkContext;
@@ -59,17 +60,25 @@ public final class SparkBridge {
 
   /** As {@link dev.udfbridge.Pipeline#withColumn}. */
   public Dataset<Row> withColumn(Dataset<Row> rows, String name, Udf udf, String... columns) {
-    return apply(rows, Step.of(udf.on(columns)).as(name));
+    Consumer<Work> check =
+        work -> {
+          if (!work.addsColumn()) {
+            throw new SetupException(
+                "withColumn takes row, scalar and iterator functions, and %s is none of those. Use apply or cogroup, or set its mode."
+                    .formatted(udf));
+          }
+        };
+    return run(List.of(rows), Step.of(udf.on(columns)).as(name), check);
   }
 
   /** Runs a function in any mode but a cogroup, as {@link dev.udfbridge.Pipeline#apply} does. */
   public Dataset<Row> apply(Dataset<Row> rows, Step step) {
-    return run(List.of(rows), step);
+    return run(List.of(rows), step, work -> {});
   }
 
   /** Runs a cogroup. Both tables have the step's keys. */
   public Dataset<Row> cogroup(Dataset<Row> first, Dataset<Row> second, Step step) {
-    return run(List.of(first, second), step);
+    return run(List.of(first, second), step, work -> {});
   }
 
   /** What the tasks of this bridge's datasets have done so far. */
@@ -77,12 +86,13 @@ public final class SparkBridge {
     return bill;
   }
 
-  private Dataset<Row> run(List<Dataset<Row>> tables, Step step) {
+  private Dataset<Row> run(List<Dataset<Row>> tables, Step step, Consumer<Work> check) {
     Options options = Options.of(tables.get(0).sparkSession());
     List<StructType> inputs = tables.stream().map(Dataset::schema).toList();
     Work all = Work.of(step, Code.of(step, files, context), inputs);
     try (Pool.Loan loan = Pool.borrow(options.onDriver(context.getConf()))) {
       Work work = all.narrowed(loan);
+      check.accept(work);
       Schema result = work.result(loan);
       Partitions partitions =
           work.isGrouped(loan)

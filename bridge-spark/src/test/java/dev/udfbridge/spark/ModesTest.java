@@ -244,6 +244,9 @@ class ModesTest {
     assertThatThrownBy(() -> python.apply(rows.selectExpr("id", "'a' collate utf8_lcase k"), total))
         .isInstanceOf(SetupException.class)
         .hasMessageContaining("has a collation");
+    assertThatThrownBy(() -> python.withColumn(rows, "t", CODE.udf("total")))
+        .isInstanceOf(SetupException.class)
+        .hasMessageContaining("withColumn takes row, scalar and iterator functions");
     assertThatThrownBy(() -> python.cogroup(rows, rows, total))
         .isInstanceOf(SetupException.class)
         .hasMessageContaining("no use for a second table");

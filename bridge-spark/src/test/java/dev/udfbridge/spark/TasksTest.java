@@ -168,6 +168,14 @@ class TasksTest {
         .hasMessage("spark.udfbridge.memoryCap is \"lots\". Give a size such as 512m.");
   }
 
+  @Test
+  void misspeltSettingIsRefused() {
+    SparkSession spark = Cluster.sessionWith(Map.of("spark.udfbridge.memorycap", "200m"));
+    assertThatThrownBy(() -> run(spark, 1, 1, CODE.udf("pid")))
+        .isInstanceOf(SetupException.class)
+        .hasMessageContainingAll("no setting spark.udfbridge.memorycap", "memoryCap");
+  }
+
   private static List<Long> batchSizes(SparkSession spark, String padding) {
     Dataset<Row> rows = spark.range(0, 20_000, 1, 1).selectExpr("id", padding + " as padding");
     Udf size = CODE.udf("size").mode(Mode.SCALAR).returns("long");
