@@ -46,7 +46,10 @@ record PartitionTask(Work work, boolean nested, StructType result, Options optio
 
   private ArrowReader start(Catalyst.Rows rows, Cancellation cancellation) throws IOException {
     Pool.Loan loan = untilTaskEnds(Pool.borrow(options));
-    Pipeline pipeline = work.pipeline(loan, inputs(rows, loan, cancellation)).onFinish(bill::add);
+    Pipeline pipeline =
+        work.pipeline(loan, inputs(rows, loan, cancellation))
+            .partitionsFrom(TaskContext.get().partitionId())
+            .onFinish(bill::add);
     ArrowReader batches = untilTaskEnds(pipeline.toArrow());
     check(work.columns(batches.getVectorSchemaRoot().getSchema()));
     return batches;

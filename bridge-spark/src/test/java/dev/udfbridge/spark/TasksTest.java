@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.udfbridge.Argument;
 import dev.udfbridge.Mode;
 import dev.udfbridge.PythonModule;
+import dev.udfbridge.Step;
 import dev.udfbridge.Udf;
 import dev.udfbridge.error.FunctionException;
 import dev.udfbridge.error.FunctionTimeoutException;
@@ -38,9 +39,12 @@ class TasksTest {
       PythonModule.source(
           """
           import os, time
+          from pyspark import TaskContext
 
           def note(folder): open(f"{folder}/{os.getpid()}", "w").close()
           def pid(id) -> int: return os.getpid()
+          def part(id) -> int: return TaskContext.get().partitionId()
+          def parts(left, right): return left.assign(id=part(0))
           def refuse(id) -> int: raise ValueError("not today")
           def hoard(id) -> int: return len(b"x" * (300 << 20))
           def hour(moment) -> int: return moment.hour
@@ -65,6 +69,18 @@ class TasksTest {
     Set<Long> workers = new HashSet<>(values(pids));
     workers.addAll(values(run(SPARK, 600, 6, CODE.udf("pid"))));
     assertThat(workers).hasSizeBetween(1, 2);
+  }
+
+  @Test
+  void functionSeesSparksPartitionNumber() {
+    assertThat(values(run(SPARK, 3, 3, CODE.udf("part")))).containsExactly(0L, 1L, 2L);
+    Dataset<Row> rows = SPARK.range(30).toDF();
+    Udf parts = CODE.udf("parts").mode(Mode.COGROUPED_MAP).returns("id long");
+    Dataset<Row> seen =
+        SparkBridge.of(SPARK).cogroup(rows, rows, Step.of(parts).groupBy(List.of("id")));
+    assertThat(values(seen.selectExpr("id - spark_partition_id() as value")))
+        .hasSize(30)
+        .containsOnly(0L);
   }
 
   @Test
