@@ -12,10 +12,9 @@ class Cycle:
 
 
 def test_new_cycles_are_collected_in_the_task_and_old_ones_after_it():
-    callbacks, old = list(gc.callbacks), Cycle()
+    old = Cycle()
     watch_old = weakref.ref(old)
     with settled_heap(SimpleNamespace(column_types=[t.ArrayType(t.LongType())], conf={})):
-        gc.collect()
         del old
         for _ in range(2):
             new = Cycle()
@@ -27,4 +26,3 @@ def test_new_cycles_are_collected_in_the_task_and_old_ones_after_it():
         assert watch_old() is not None
     gc.collect()
     assert watch_old() is None
-    assert gc.callbacks == callbacks

@@ -14,27 +14,17 @@ from udfbridge.types import ArrayType, MapType, StructType
 
 @contextmanager
 def settled_heap(task: Task) -> Iterator[None]:
-    """Until the task ends, later collections pass over what survived its first full one.
+    """Until the task ends, collections pass over what was loaded before it.
 
-    Everything that is made after that is collected as usual.
+    Everything that the task makes is collected as usual.
     """
     is_nested = any(isinstance(t, (ArrayType, MapType, StructType)) for t in task.column_types)
     # A task of single calls may last as long as its service, which may replace what it loaded.
     if not is_nested or task.conf.get("udfbridge.outcomes") == "true":
         yield
         return
-    is_frozen = False
-
-    def freeze_once(phase: str, collection: dict[str, int]) -> None:
-        nonlocal is_frozen
-        if not is_frozen and phase == "stop" and collection["generation"] == 2:
-            is_frozen = True
-            gc.freeze()
-
-    gc.callbacks.append(freeze_once)
+    gc.freeze()
     try:
         yield
     finally:
-        gc.callbacks.remove(freeze_once)
-        if is_frozen:
-            gc.unfreeze()
+        gc.unfreeze()
