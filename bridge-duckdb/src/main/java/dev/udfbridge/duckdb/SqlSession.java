@@ -59,6 +59,12 @@ final class SqlSession implements AutoCloseable {
 
   private static final Pattern QUOTED = Pattern.compile("\"[^\"]*\"|'[^']*'");
 
+  private static final String HOURS_AS_DAYS =
+      """
+      CASE WHEN system.main.hour($) BETWEEN -2562046 AND 2562046 THEN $
+        ELSE $ - system.main.to_hours(system.main.hour($) // 24 * 24)
+          + system.main.to_days((system.main.hour($) // 24)::INT) END""";
+
   private static final String RESULT = "udf_bridge_result";
   private static final int BATCH_ROWS = 16_384;
 
@@ -243,7 +249,14 @@ final class SqlSession implements AutoCloseable {
 
   /** A table renames the second column of one name, so the query's own names are put back. */
   private static String selectFrom(List<Column> columns, String table) {
-    return select(columns, i -> "#" + (i + 1)) + " FROM " + table;
+    return select(columns, i -> leaving(columns.get(i)).replace("$", "#" + (i + 1)))
+        + " FROM "
+        + table;
+  }
+
+  /** Arrow counts an interval's hours in nanoseconds, and DuckDB lets more than 292 years wrap. */
+  private static String leaving(Column column) {
+    return column.type.equals("INTERVAL") ? HOURS_AS_DAYS : "$";
   }
 
   private static String select(List<Column> columns, IntFunction<String> value) {
