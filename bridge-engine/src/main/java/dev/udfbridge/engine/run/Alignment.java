@@ -8,7 +8,6 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Objects;
-import java.util.stream.IntStream;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.jspecify.annotations.Nullable;
 
@@ -121,7 +120,7 @@ sealed interface Alignment {
 
     private Batch join(List<Batch> sources, Spans owners, Batch results) {
       try (Batch left = Gather.copy(input, sources, owners, job.allocator());
-          Batch right = results.select(IntStream.range(0, task.results().size()).toArray())) {
+          Batch right = results.leftmost(task.results().size())) {
         return left.beside(right);
       }
     }

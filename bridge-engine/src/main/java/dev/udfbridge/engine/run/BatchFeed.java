@@ -1,5 +1,6 @@
 package dev.udfbridge.engine.run;
 
+import dev.udfbridge.core.schema.ArrowFields;
 import dev.udfbridge.core.vector.Batch;
 import dev.udfbridge.core.vector.BatchLimit;
 import dev.udfbridge.core.vector.BatchSource;
@@ -26,7 +27,7 @@ final class BatchFeed implements Feed {
             input,
             task.limit(),
             columns,
-            job.flow().argumentBytes(task.type(), Outbound.select(input.schema(), columns)),
+            job.flow().argumentBytes(task.type(), ArrowFields.select(input.schema(), columns)),
             job.allocator());
     this.outbound = new Outbound(input.schema(), columns, task, job);
     this.shelf = new Shelf(input.schema(), job);

@@ -1,5 +1,6 @@
 package dev.udfbridge.engine.run;
 
+import dev.udfbridge.core.schema.ArrowFields;
 import dev.udfbridge.core.vector.Batch;
 import dev.udfbridge.core.vector.Gather;
 import dev.udfbridge.core.vector.Spans;
@@ -24,7 +25,7 @@ final class GroupCursor implements AutoCloseable {
     this.input = input;
     this.job = job;
     this.outbound = new Outbound(input.source().schema(), input.columns(), task, job);
-    this.keySchema = Outbound.select(input.source().schema(), input.keys());
+    this.keySchema = ArrowFields.select(input.source().schema(), input.keys());
   }
 
   List<Field> schema() {

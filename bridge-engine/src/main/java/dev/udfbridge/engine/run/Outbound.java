@@ -1,11 +1,11 @@
 package dev.udfbridge.engine.run;
 
 import dev.udfbridge.core.protocol.InputEncoder;
+import dev.udfbridge.core.schema.ArrowFields;
 import dev.udfbridge.core.vector.Batch;
 import dev.udfbridge.core.vector.Gather;
 import dev.udfbridge.core.vector.Normalizer;
 import io.netty.buffer.ByteBuf;
-import java.util.Arrays;
 import java.util.List;
 import org.apache.arrow.vector.types.pojo.Field;
 
@@ -19,12 +19,9 @@ final class Outbound {
   Outbound(List<Field> input, int[] columns, Task task, Job job) {
     this.columns = columns;
     this.job = job;
-    this.normalizer = new Normalizer(select(input, columns), job.zone(), job.allocator());
+    this.normalizer =
+        new Normalizer(ArrowFields.select(input, columns), job.zone(), job.allocator());
     this.encoder = task.encoder(normalizer.schema());
-  }
-
-  static List<Field> select(List<Field> schema, int[] columns) {
-    return Arrays.stream(columns).mapToObj(schema::get).toList();
   }
 
   InputEncoder encoder() {
