@@ -39,7 +39,7 @@ _BINARY_DIGITS = bytes.maketrans(b"\0\1", b"01")
 def list_writer(dtype: types.DataType, session: Session) -> Writer:
     """From raw values to a canonical array.
 
-    An integer out of range, or text with a lone surrogate, is a Misfit with its row.
+    A number out of range, or text with a lone surrogate, is a Misfit with its row.
     """
     if isinstance(dtype, types.NullType):
         return lambda values: pa.nulls(len(values))
@@ -54,12 +54,12 @@ def list_writer(dtype: types.DataType, session: Session) -> Writer:
     def write(values: list[Any]) -> pa.Array:
         try:
             return build(values, None)
-        except (TypeError, struct.error, UnicodeEncodeError):
+        except (TypeError, struct.error, UnicodeEncodeError, OverflowError):
             pass  # Nearly always a NULL. Looking for one first would double the cost without.
         filled, validity = _fill_nulls(values, filler)
         try:
             return build(filled, validity)
-        except (struct.error, UnicodeEncodeError):
+        except (struct.error, UnicodeEncodeError, OverflowError):
             convert_rows(result_converter(dtype, session), values)
             raise
 
@@ -80,7 +80,8 @@ def list_writer(dtype: types.DataType, session: Session) -> Writer:
 
     # Once pandas is loaded, pyarrow's own builder costs nothing more. It is slower only for
     # numbers with no NULL among them, and for large bytes.
-    if "pandas" not in sys.modules:
+    # For a double too large for a float, it gives infinity.
+    if "pandas" not in sys.modules or isinstance(dtype, types.FloatType):
         return write
     if isinstance(dtype, types.BinaryType):
         return write_bytes

@@ -12,7 +12,7 @@ from udfbridge import types
 from udfbridge._values.clock import FIRST_MICROS, LAST_MICROS, MICROS_PER_DAY, micros_of
 from udfbridge._values.session import Session
 
-NAT = np.iinfo(np.int64).min
+NAT = -(2**63)
 
 
 class Ticks(NamedTuple):
@@ -48,7 +48,7 @@ class Ticks(NamedTuple):
         if isinstance(raw, memoryview):
             numbers = np.asarray(raw)
         else:
-            numbers = np.array(raw, self.unit).view(np.int64)
+            numbers = np.array([NAT if tick is None else tick for tick in raw], np.int64)
             nulls = numbers == NAT
             if nulls.any() and np.count_nonzero(nulls) != raw.count(None):
                 return None

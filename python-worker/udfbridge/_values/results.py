@@ -41,7 +41,7 @@ def result_converter(dtype: types.DataType, session: Session, nan_is_null: bool 
 
     ``nan_is_null`` marks the results of a pandas function, whose wall times have no fold either.
     """
-    find, otherwise = _dispatch(dtype, session, nan_is_null)
+    find, otherwise = dispatch(dtype, session, nan_is_null)
 
     def convert_result(value: Any) -> Any:
         try:
@@ -99,7 +99,7 @@ def _round_floats(values: Sequence[Any], has_nulls: bool) -> list[Any]:
     return [None if value is None else next(rounded) for value in values]
 
 
-def _dispatch(
+def dispatch(
     dtype: types.DataType, session: Session, nan_is_null: bool
 ) -> tuple[Callable[[type, Convert], Convert], Convert]:
     """The look-up of the rule for an exact Python type, and the rule for all other types."""
@@ -121,7 +121,7 @@ def _dispatch(
 
 
 def _member(dtype: types.DataType, session: Session, nan_is_null: bool) -> Member:
-    find, otherwise = _dispatch(dtype, session, nan_is_null)
+    find, otherwise = dispatch(dtype, session, nan_is_null)
 
     def convert(value: Any) -> Any:
         try:

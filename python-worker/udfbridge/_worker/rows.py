@@ -6,7 +6,8 @@ from itertools import repeat
 from typing import Any, Protocol
 
 from udfbridge import _values
-from udfbridge._values.results import list_converter
+from udfbridge._values.misfit import Unfit
+from udfbridge._values.results import dispatch, list_converter
 from udfbridge._worker.awaiting import MOST_AT_ONCE, Awaited
 from udfbridge._worker.clock import DECODE, ENCODE, FUNCTION
 from udfbridge._worker.outcomes import Outcomes
@@ -134,32 +135,42 @@ class _RowCall:
         self._task = task
         self._call = function.positional()
         self._arguments = argument_reader(task, function)
+        self._returns = function.returns
         self._plain = _values.plain_type(function.returns)
-        self._convert = _values.result_converter(function.returns, task.session)
+        self._rules = dispatch(function.returns, task.session, False)
         self._round = None
         if isinstance(function.returns, FloatType):  # Floats cannot change, so they can wait.
-            self._plain, self._round = float, list_converter(function.returns, task.session, False)
+            self._plain = float
+            if function is not task.functions[-1]:  # The serializers round those that only leave.
+                self._round = list_converter(function.returns, task.session, False)
 
     def results(self, columns: Sequence[list[Any]], rows: int) -> list[Any]:
         values = self._call_each(columns, rows)
         return self._round(values) if self._round else values
 
     def _call_each(self, columns: Sequence[list[Any]], rows: int) -> list[Any]:
-        task, f, plain, convert = self._task, self._call, self._plain, self._convert
+        task, f, plain, (find, other) = self._task, self._call, self._plain, self._rules
         task.clock.enter(DECODE)
         first, *others = self._arguments(columns) or [None]
         cursor = iter(repeat((), rows) if first is None else first)
         task.clock.enter(FUNCTION)
+        r = None
         # Comprehensions, not map: they are faster, and a StopIteration in them is an error.
         try:
-            if first is None:
-                return [convert(f()) for _ in cursor]
-            if not others:
-                return [r if type(r := f(x)) is plain or r is None else convert(r) for x in cursor]
-            every = zip(cursor, *others, strict=False)
-            return [r if type(r := f(*x)) is plain or r is None else convert(r) for x in every]
+            if first is not None and not others:
+                return [
+                    r if type(r := f(x)) is plain or r is None else find(type(r), other)(r)
+                    for x in cursor
+                ]
+            every = zip(cursor, *others, strict=False) if others else cursor
+            return [
+                r if type(r := f(*x)) is plain or r is None else find(type(r), other)(r)
+                for x in every
+            ]
         except BaseException as error:
             task.at_rows(task.first_row + rows - sum(1 for _ in cursor) - 1, 1)
+            if isinstance(error, Unfit):
+                raise error.about(r, self._returns).misfit(self._returns) from None
             if isinstance(error, _values.Misfit):
                 error.row = None
             raise

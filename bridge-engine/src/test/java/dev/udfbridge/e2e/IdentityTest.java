@@ -3,6 +3,7 @@ package dev.udfbridge.e2e;
 import static dev.udfbridge.e2e.Rows.column;
 import static dev.udfbridge.e2e.Rows.row;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.udfbridge.Bridge;
 import dev.udfbridge.BridgeBuilder;
@@ -13,10 +14,12 @@ import dev.udfbridge.Serializer;
 import dev.udfbridge.Udf;
 import dev.udfbridge.WorkerKind;
 import dev.udfbridge.e2e.RandomData.Reach;
+import dev.udfbridge.error.ValueException;
 import dev.udfbridge.types.DataType;
 import dev.udfbridge.types.Row;
 import java.nio.ByteBuffer;
 import java.time.ZoneId;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -25,6 +28,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** Random nested values come back from an identity function as they went, whatever the settings. */
 class IdentityTest {
@@ -118,6 +122,28 @@ class IdentityTest {
         sample.assertComesBack(rig, "pandas", CODE.udf("pandas"));
         Udf frame = CODE.udf("frame").returns("v " + sample.type);
         sample.assertCameBack("a group", sample.on(rig).groupBy().apply(frame));
+      }
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void aDoubleDeclaredFloatIsRoundedOrRefused(Serializer serializer) {
+    Udf narrowed = CODE.udf("row").serializer(serializer).returns("float");
+    Udf shown = CODE.udf("shown").serializer(serializer);
+    try (Rig rig = new Rig(Bridge.builder().workers(1))) {
+      Pipeline fitting =
+          rig.bridge
+              .fromRows("v double", List.of(row(0.1), row((Object) null), row(-1e-50)))
+              .withColumn("v", narrowed);
+      assertThat(column(fitting, "v")).containsExactly(0.1f, null, -0.0f);
+      assertThat(column(fitting.withColumn("v", shown), "v"))
+          .containsExactly("0.10000000149011612", "None", "-0.0");
+      for (Double first : Arrays.asList(1.0, null)) {
+        Pipeline large = rig.bridge.fromRows("v double", List.of(row(first), row(1e39)));
+        assertThatThrownBy(() -> large.withColumn("v", narrowed).count())
+            .isInstanceOf(ValueException.class)
+            .hasMessageContainingAll("row 1", "out of range");
       }
     }
   }
