@@ -22,11 +22,12 @@ from random_values import (
 
 from udfbridge import Row
 from udfbridge import types as t
-from udfbridge._values import Misfit, Session, arguments, clock, result_converter
+from udfbridge._values import Misfit, Session, arguments, clock, plain_type, result_converter
 from udfbridge._values.arrow import arrow_type, list_reader, list_writer, sequence_reader
+from udfbridge._values.loops import rows_loop
 from udfbridge._values.misfit import convert_rows
 from udfbridge._values.pandas_container import PandasContainer
-from udfbridge._values.results import list_converter
+from udfbridge._values.results import all_fit, list_converter
 from udfbridge._values.row_arguments import argument_converter
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -86,6 +87,36 @@ def test_a_member_is_converted_as_a_lone_value_is(dtype, nan_is_null):
         ]
         for convert, given, due in cases:
             assert same(fits(convert, given), "misfit" if same(raw, "misfit") else due), given
+
+
+def held_columns(struct, rows):
+    columns = [*([] for _ in struct), []]
+    plains = [plain_type(field.dataType) for field in struct]
+    add = rows_loop(plains, result_converter(struct, UTC), columns, lambda position: None)
+    add([rows], 7, 100, None)
+    return columns
+
+
+@pytest.mark.parametrize("dtype", SIMPLE_TYPES, ids=str)
+def test_a_yielded_value_is_converted_as_a_lone_value_is(dtype):
+    struct = struct_of(a=t.LongType(), b=dtype)
+    for value in (*usual_values(random.Random(0), dtype, 20), *ODD_VALUES):
+        raw = fits(result_converter(dtype, UTC), value)
+        for row in ((1, value), [1, value], Row(b=value, a=1)):
+            held = fits(lambda rows: held_columns(struct, rows), [(None, None), row])
+            found = held if held == "misfit" or all_fit(dtype, held[1]) else "misfit"
+            due = "misfit" if same(raw, "misfit") else [[None, 1], [None, raw], [7, 7]]
+            assert same(found, due), row
+
+
+def test_a_yielded_array_is_read_before_it_changes():
+    def running_total():
+        total = np.zeros(())
+        for step in (1, 2, 3):
+            total += step
+            yield (total,)
+
+    assert held_columns(struct_of(total=t.DoubleType()), running_total())[0] == [1, 3, 6]
 
 
 @pytest.mark.parametrize("dtype", SIMPLE_TYPES, ids=str)

@@ -1,4 +1,4 @@
-"""The loops that convert the members of one returned array, map or struct.
+"""The loops that convert the members of one returned array, map or struct, or of yielded rows.
 
 They are compiled for each declared type, as ``dataclasses`` compiles its methods, so that a member
 which is raw already costs a test and no call. That makes them about three times as fast. Their
@@ -7,7 +7,7 @@ source holds nothing but the text in this file and numbers.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 from types import CodeType
 from typing import Any, NamedTuple
@@ -152,10 +152,55 @@ def struct_loop(names: Sequence[str], fields: Sequence[Member]) -> Convert:
     return _define(source, names=names, convert=[field.convert for field in fields])
 
 
-def _define(source: str, **names: Any) -> Convert:
+_ROWS = """
+def loop(calls, position, room, flush):
+    try:
+        for position, rows in enumerate(calls, position):
+            for row in rows:
+                if type(row) is tuple and len(row) == {count}:
+                    ({variables}) = row
+                    if not ({tests}):
+                        ({variables}) = convert(row)
+                else:
+                    ({variables}) = convert(row)
+                {appends}
+                owners.append(position)
+                room -= 1
+                if not room:
+                    room = flush()
+    finally:
+        reached(position)
+"""
+
+
+def rows_loop(
+    plains: Sequence[type | None],
+    convert: Convert,
+    columns: Sequence[list[Any]],
+    reached: Callable[[int], None],
+) -> Callable[[Iterable[Iterable[Any]], int, int, Callable[[], int]], None]:
+    """Adds the rows that each call yields to ``columns``, and the call's number to the last.
+
+    The loop takes the calls, the first one's number, how many rows to add before it calls
+    ``flush``, and that function, which gives the next such count. A tuple of ``plains`` and NULLs
+    skips ``convert``. However the loop ends, ``reached`` is told the number of the last call.
+    """
+    places = range(len(plains))
+    source = _ROWS.format(
+        count=len(plains),
+        variables="".join(f"field{at}, " for at in places),
+        tests=" and ".join(f"(type(field{at}) is plain{at} or field{at} is None)" for at in places),
+        appends="; ".join(f"column{at}.append(field{at})" for at in places),
+    )
+    names = {f"plain{at}": plains[at] for at in places}
+    lists = {f"column{at}": columns[at] for at in places}
+    return _define(source, convert=convert, owners=columns[-1], reached=reached, **names, **lists)
+
+
+def _define(source: str, **names: Any) -> Callable[..., Any]:
     scope = {"Unfit": Unfit, **names}
     exec(_compile(source), scope)
-    loop: Convert = scope["loop"]
+    loop: Callable[..., Any] = scope["loop"]
     return loop
 
 

@@ -26,14 +26,30 @@ _PLAIN: dict[type, type] = {
     types.BooleanType: bool,
 }
 
+_INTEGER_CODES = {8: "b", 16: "h", 32: "i", 64: "q"}
+
 
 def plain_type(dtype: types.DataType) -> type | None:
     """The builtin type whose exact instances are already raw.
 
-    Whoever lets those skip the converter must still catch integers out of range and lone
-    surrogates, and must not do so where NaN is NULL.
+    Whoever lets those skip the converter must still catch what ``all_fit`` does, and must not do
+    so where NaN is NULL.
     """
     return _PLAIN.get(type(dtype))
+
+
+def all_fit(dtype: types.DataType, values: Sequence[Any]) -> bool:
+    """Whether plain or raw values hold no integer out of range and no lone surrogate."""
+    code = _INTEGER_CODES.get(INTEGER_BITS.get(type(dtype), 0))
+    try:
+        if code:  # Packing checks the range in a fifth of the time that min and max take.
+            struct.Struct(f"={len(values)}{code}").pack(*values)
+        elif isinstance(dtype, types.StringType) and not (text := "".join(values)).isascii():
+            text.encode()
+    except (struct.error, TypeError, UnicodeEncodeError):
+        # Zeros always fit, so they can go with the NULLs.
+        return None in values and all_fit(dtype, [*filter(None, values)])
+    return True
 
 
 def result_converter(dtype: types.DataType, session: Session, nan_is_null: bool = False) -> Convert:
@@ -67,25 +83,19 @@ def _list_shortcut(
     """Converts plain values with no Python code for each, or gives None if some needs its rule."""
     is_float32 = isinstance(dtype, types.FloatType)
     plain = float if is_float32 else plain_type(dtype)
-    code = {8: "b", 16: "h", 32: "i", 64: "q"}.get(INTEGER_BITS.get(type(dtype), 0))
 
     def at_once(values: Sequence[Any]) -> list[Any] | None:
         found = {*map(type, values)}
-        if not found <= {plain, NoneType}:
+        if not found <= {plain, NoneType} or not all_fit(dtype, values):
             return None
-        present = [*filter(None, values)] if NoneType in found else values  # Zeros always fit.
+        has_nulls = NoneType in found
+        present = filter(None, values) if has_nulls else values
+        if plain is float and nan_is_null and math.isnan(sum(present)):
+            return None
         try:
-            if code:  # Packing checks the range in a fifth of the time that min and max take.
-                struct.Struct(f"={len(present)}{code}").pack(*present)
-            elif plain is str and not (text := "".join(present)).isascii():
-                text.encode()
-            elif plain is float and nan_is_null and math.isnan(sum(present)):
-                return None
-            elif is_float32:
-                return _round_floats(values, NoneType in found)
-        except (struct.error, UnicodeEncodeError, OverflowError):
+            return _round_floats(values, has_nulls) if is_float32 else list(values)
+        except OverflowError:
             return None
-        return list(values)
 
     return at_once if plain else lambda values: None
 

@@ -1,21 +1,18 @@
 """Row functions whose failures are data: each row gets a value or an error of its own."""
 
 import json
-import struct
 from collections.abc import Callable, Iterable, Sequence
 from itertools import repeat
 from typing import Any
 
 from udfbridge import _values
-from udfbridge._values.rules import INTEGER_BITS
+from udfbridge._values.results import all_fit
 from udfbridge._worker import awaiting
 from udfbridge._worker.clock import DECODE, FUNCTION
 from udfbridge._worker.failure import user_traceback
 from udfbridge._worker.task import Function, Task
 
 Failures = dict[int, BaseException]
-
-_PACKED = {8: "b", 16: "h", 32: "i", 64: "q"}
 
 
 class Outcomes:
@@ -32,7 +29,7 @@ class Outcomes:
         )
         self._arguments = arguments
         self._plain = _values.plain_type(function.returns)
-        self._packed = _PACKED.get(INTEGER_BITS.get(type(function.returns), 0))
+        self._returns = function.returns
         self._convert = _values.result_converter(function.returns, task.session)
 
     def columns(self, columns: Sequence[list[Any]], rows: int) -> tuple[list[Any], list[Any]]:
@@ -59,7 +56,7 @@ class Outcomes:
             every = _by_row(arguments, rows)
             return awaiting.run_all(self._call, every, self._convert, keep_going)
         values, failures = self._call_each(arguments, rows)
-        if not self._all_fit(values):
+        if not all_fit(self._returns, values):
             self._check_each(values, failures)
         return values, failures
 
@@ -84,30 +81,12 @@ class Outcomes:
                 values.append(None)
         return values, failures
 
-    def _all_fit(self, values: list[Any]) -> bool:
-        """Plain values skipped the converter, so integers may be too large and text ill-formed."""
-        try:
-            if self._packed:
-                struct.pack(f"={len(values)}{self._packed}", *values)
-            elif self._plain is str and not (text := _joined(values)).isascii():
-                text.encode()
-        except (struct.error, UnicodeEncodeError):
-            return False
-        return True
-
     def _check_each(self, values: list[Any], failures: Failures) -> None:
         for row, value in enumerate(values):
             try:
                 self._convert(value)
             except _values.Misfit as misfit:
                 failures[row] = misfit
-
-
-def _joined(texts: list[Any]) -> str:
-    try:
-        return "".join(texts)
-    except TypeError:
-        return "".join(filter(None, texts))
 
 
 def _by_row(arguments: list[Any], rows: int) -> Iterable[Any]:

@@ -5,13 +5,16 @@ Each result row leaves with the number of the input row that made it, or -1 from
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from inspect import isgeneratorfunction
 from itertools import repeat, starmap
 from typing import Any
 
 from udfbridge import SkipRestOfInputTableException, _values
 from udfbridge._values import Misfit
-from udfbridge._values.results import list_converter
+from udfbridge._values.loops import rows_loop
+from udfbridge._values.misfit import convert_rows
+from udfbridge._values.results import all_fit
 from udfbridge._worker.channel import STOPPED
 from udfbridge._worker.clock import ENCODE, FUNCTION
 from udfbridge._worker.pieces import Pace
@@ -53,46 +56,36 @@ def run_table(task: Task, serializer: RowSerializer) -> None:
 
 
 class _TableOutput:
-    """Holds yielded rows as one flat list of values, which spares the garbage collector."""
+    """Holds yielded rows as columns of values, which spares the garbage collector."""
 
     def __init__(self, task: Task, serializer: RowSerializer) -> None:
         returns = as_struct(task.functions[0].returns)
-        types = [field.dataType for field in returns]
-        plains = [_values.plain_type(dtype) for dtype in types]
         self._task = task
         self._serializer = serializer
-        self._width = len(types)
+        self._types = [field.dataType for field in returns]
         self._pace = Pace(4_000, cautious=True)
         self._convert_row = _values.result_converter(returns, task.session)
-        # Numbers and text cannot change, so their check can wait and run column by column.
-        self._deferred = tuple if all(plains) and bytes not in plains else None
-        self._checks = [list_converter(dtype, task.session, False) for dtype in types]
-        self._values: list[Any] = []
         self._owners: list[int] = []
-        serializer.start([*types, LongType()], in_struct=True)
+        self._columns: list[list[Any]] = [*([] for _ in returns), self._owners]
+        self._position = 0
+        plains = [_values.plain_type(dtype) for dtype in self._types]
+        self._add = rows_loop(plains, self._raw, self._columns, partial(setattr, self, "_position"))
+        serializer.start([*self._types, LongType()], in_struct=True)
 
     def run(self, calls: Iterable[Iterator[Any]], first: int) -> None:
         """Takes the rows of each call, the first of which is for the input row `first`."""
-        values, owners, deferred, width = self._values, self._owners, self._deferred, self._width
-        room, raw = self._pace.rows, self._raw
         self._task.clock.enter(FUNCTION)
-        position = first
         try:
             try:
-                for position, rows in enumerate(calls, first):
-                    for row in rows:
-                        values += row if type(row) is deferred and len(row) == width else raw(row)
-                        owners.append(position)
-                        room -= 1
-                        if not room:
-                            room = self._flush()
+                self._add(calls, first, self._pace.rows, self._flush)
             except SkipRestOfInputTableException:
                 self._flush()
                 raise
             self._flush()
         except BaseException as error:
+            position = self._position
             if isinstance(error, Misfit) and error.row is not None:
-                position, error.row = owners[error.row], None
+                position, error.row = self._owners[error.row], None
             self._task.at_rows(max(position, 0), int(position >= 0))
             raise
 
@@ -109,12 +102,12 @@ class _TableOutput:
         """Writes the rows held, and gives how many to hold next."""
         if self._owners:
             self._task.clock.enter(ENCODE)
-            columns = [self._values[i :: self._width] for i in range(self._width)]
-            if self._deferred:
-                columns = [check(c) for check, c in zip(self._checks, columns, strict=True)]
-            self._pace.wrote(len(self._owners), self._serializer.write([*columns, self._owners]))
-            self._values.clear()
-            self._owners.clear()
+            for dtype, column in zip(self._types, self._columns, strict=False):
+                if not all_fit(dtype, column):  # This says what is wrong, and where.
+                    convert_rows(_values.result_converter(dtype, self._task.session), column)
+            self._pace.wrote(len(self._owners), self._serializer.write(self._columns))
+            for column in self._columns:
+                column.clear()
             self._task.clock.enter(FUNCTION)
         return self._pace.rows
 
