@@ -22,19 +22,22 @@ class Member(NamedTuple):
 
     dtype: types.DataType
     convert: Convert
+    nan_is_null: bool
 
 
-def _is_raw(dtype: types.DataType, name: str) -> str:
+def _is_raw(member: Member, name: str) -> str:
     """An expression that holds only if the rules would leave the variable ``name`` as it is."""
-    if bits := INTEGER_BITS.get(type(dtype), 0):
+    if bits := INTEGER_BITS.get(type(member.dtype), 0):
         test = "type({0}) is int and -{1} <= {0} < {1}"
     else:
-        test = _RAW_TESTS.get(type(dtype), "False")
+        test = _RAW_TESTS.get(type(member.dtype), "False")
+    if member.nan_is_null and isinstance(member.dtype, types.DoubleType):
+        test += " and {0} == {0}"
     return f"({test.format(name, 2**bits // 2)} or {name} is None)"
 
 
 _RAW_TESTS: dict[type, str] = {
-    types.DoubleType: "type({0}) is float and {0} == {0}",
+    types.DoubleType: "type({0}) is float",
     types.StringType: "type({0}) is str and {0}.isascii()",
     types.BinaryType: "type({0}) is bytes",
     types.BooleanType: "type({0}) is bool",
@@ -62,7 +65,7 @@ def loop(items):
 
 def array_loop(element: Member, at_once: Callable[[Sequence[Any]], list[Any] | None]) -> Convert:
     """From a sequence to a list. ``at_once`` gets the first try at a long one."""
-    source = _ARRAY.format(item=_is_raw(element.dtype, "item"))
+    source = _ARRAY.format(item=_is_raw(element, "item"))
     return _define(source, convert=element.convert, at_once=at_once)
 
 
@@ -92,7 +95,8 @@ def loop(pairs):
 
 def map_loop(keys: Member, values: Member) -> Convert:
     """From a dict, or from pairs of a key and a value, to a dict."""
-    source = _MAP.format(key=_is_raw(keys.dtype, "key"), value=_is_raw(values.dtype, "value"))
+    key = _is_raw(keys._replace(nan_is_null=True), "key")  # A dict may hold several NaN keys.
+    source = _MAP.format(key=key, value=_is_raw(values, "value"))
     return _define(
         source,
         convert_key=keys.convert,
@@ -143,7 +147,7 @@ _FIELD = """
 
 def struct_loop(names: Sequence[str], fields: Sequence[Member]) -> Convert:
     """From a sequence with a value for each field to a tuple."""
-    tests = [_is_raw(field.dtype, f"field{at}") for at, field in enumerate(fields)]
+    tests = [_is_raw(field, f"field{at}") for at, field in enumerate(fields)]
     source = _STRUCT.format(
         count=len(fields),
         variables="".join(f"field{at}, " for at in range(len(fields))),

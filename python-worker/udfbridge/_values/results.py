@@ -140,7 +140,7 @@ def _member(dtype: types.DataType, session: Session, nan_is_null: bool) -> Membe
             unfit.about(value, dtype)
             raise
 
-    return Member(dtype, convert)
+    return Member(dtype, convert, nan_is_null)
 
 
 def _unless_nan(rule: Convert, is_nan: Callable[[Any], bool]) -> Convert:
