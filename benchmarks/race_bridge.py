@@ -37,7 +37,7 @@ class Bridge:
             environment = dict(os.environ)
         else:
             # The launcher holds the command's JVM flags, and the first class named is the one run.
-            jars = os.pathsep.join([*map(str, LIBRARIES.iterdir()), str(folder)])
+            jars = os.pathsep.join([*map(str, LIBRARIES.glob("*.jar")), str(folder)])
             (folder / "java.args").write_text(f'-cp "{jars}" {SERVER}')
             command = [str(LAUNCHER)]
             given = os.environ.get("UDF_BRIDGE_JAVA_OPTS", "")
