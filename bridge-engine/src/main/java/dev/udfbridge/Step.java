@@ -72,6 +72,11 @@ public final class Step implements Serializable {
     return keys;
   }
 
+  /** The columns that order its window, if it has one. */
+  public List<String> order() {
+    return window == null ? List.of() : window.spec.order();
+  }
+
   /** Whether the function sees groups, so that rows of one key must not be run apart. */
   public boolean isGrouped(Bridge bridge) {
     return isGrouped(mode(bridge));

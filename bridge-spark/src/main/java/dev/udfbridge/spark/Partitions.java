@@ -4,6 +4,7 @@ import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.lit;
 import static org.apache.spark.sql.functions.struct;
 
+import dev.udfbridge.Step;
 import dev.udfbridge.core.schema.ColumnNames;
 import dev.udfbridge.error.SetupException;
 import java.util.ArrayList;
@@ -24,7 +25,9 @@ record Partitions(Dataset<Row> rows, boolean nested) {
   private static final String TABLE = "table";
 
   /** Rows of one key in one partition, in the ascending order that the engine streams. */
-  static Partitions grouped(List<Dataset<Row>> tables, List<String> keys) {
+  static Partitions grouped(List<Dataset<Row>> tables, Step step) {
+    List<String> keys = step.keys();
+    step.order().forEach(column -> comparable(tables.get(0).schema(), column));
     if (tables.size() == 1 && !keys.isEmpty()) {
       Column[] columns = keys(tables.get(0).schema(), keys).toArray(Column[]::new);
       Dataset<Row> rows = numbered(tables.get(0));
@@ -61,17 +64,18 @@ record Partitions(Dataset<Row> rows, boolean nested) {
   }
 
   private static List<Column> keys(StructType columns, List<String> keys) {
-    List<Column> found = new ArrayList<>();
-    for (String key : keys) {
-      int position = ColumnNames.require(List.of(columns.fieldNames()), key);
-      if (Catalyst.isCollated(columns.apply(position).dataType())) {
-        throw new SetupException(
-            "The key %s has a collation, but groups are formed by exact text. Group by a plain string, such as lower(%s) collate utf8_binary."
-                .formatted(key, key));
-      }
-      found.add(col(name(position)));
+    return keys.stream().map(key -> col(name(comparable(columns, key)))).toList();
+  }
+
+  /** The position of a column that Spark and the engine compare alike. */
+  private static int comparable(StructType columns, String name) {
+    int position = ColumnNames.require(List.of(columns.fieldNames()), name);
+    if (Catalyst.isCollated(columns.apply(position).dataType())) {
+      throw new SetupException(
+          "The column %s has a collation, but rows are grouped and ordered by exact text. Use a plain string, such as lower(%s) collate utf8_binary."
+              .formatted(name, name));
     }
-    return found;
+    return position;
   }
 
   /** The union of these widens integer keys to one type, so that equal keys hash alike. */

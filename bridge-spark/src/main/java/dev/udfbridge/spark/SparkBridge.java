@@ -96,7 +96,7 @@ public final class SparkBridge {
       Schema result = work.result(loan);
       Partitions partitions =
           work.isGrouped(loan)
-              ? Partitions.grouped(tables, step.keys())
+              ? Partitions.grouped(tables, step)
               : new Partitions(tables.get(0), false);
       var task = new PartitionTask(work, partitions.nested(), work.columns(result), options, bill);
       return Catalyst.mapPartitions(partitions.rows(), task)

@@ -243,7 +243,11 @@ class ModesTest {
         .hasMessageContaining("no column absent");
     assertThatThrownBy(() -> python.apply(rows.selectExpr("id", "'a' collate utf8_lcase k"), total))
         .isInstanceOf(SetupException.class)
-        .hasMessageContaining("has a collation");
+        .hasMessageContaining("k has a collation");
+    Dataset<Row> named = rows.selectExpr("*", "'a' collate utf8_lcase name");
+    assertThatThrownBy(() -> python.apply(named, total.over(Window.orderedBy("name"))))
+        .isInstanceOf(SetupException.class)
+        .hasMessageContaining("name has a collation");
     assertThatThrownBy(() -> python.withColumn(rows, "t", CODE.udf("total")))
         .isInstanceOf(SetupException.class)
         .hasMessageContaining("withColumn takes row, scalar and iterator functions");
