@@ -20,7 +20,7 @@ from udfbridge._worker.clock import ENCODE, FUNCTION
 from udfbridge._worker.pieces import Pace
 from udfbridge._worker.rows import RowSerializer, argument_reader
 from udfbridge._worker.task import Task, as_struct
-from udfbridge.types import LongType
+from udfbridge.types import LongType, StructField
 
 
 @contextmanager
@@ -62,15 +62,16 @@ class _TableOutput:
         returns = as_struct(task.functions[0].returns)
         self._task = task
         self._serializer = serializer
-        self._types = [field.dataType for field in returns]
+        self._returns = returns
         self._pace = Pace(4_000, cautious=True)
         self._convert_row = _values.result_converter(returns, task.session)
         self._owners: list[int] = []
         self._columns: list[list[Any]] = [*([] for _ in returns), self._owners]
         self._position = 0
-        plains = [_values.plain_type(dtype) for dtype in self._types]
+        types = [field.dataType for field in returns]
+        plains = [_values.plain_type(dtype) for dtype in types]
         self._add = rows_loop(plains, self._raw, self._columns, partial(setattr, self, "_position"))
-        serializer.start([*self._types, LongType()], in_struct=True)
+        serializer.start([*types, LongType()], in_struct=True)
 
     def run(self, calls: Iterable[Iterator[Any]], first: int) -> None:
         """Takes the rows of each call, the first of which is for the input row `first`."""
@@ -102,14 +103,21 @@ class _TableOutput:
         """Writes the rows held, and gives how many to hold next."""
         if self._owners:
             self._task.clock.enter(ENCODE)
-            for dtype, column in zip(self._types, self._columns, strict=False):
-                if not all_fit(dtype, column):  # This says what is wrong, and where.
-                    convert_rows(_values.result_converter(dtype, self._task.session), column)
+            for field, column in zip(self._returns, self._columns, strict=False):
+                if not all_fit(field.dataType, column):
+                    self._refuse(field, column)
             self._pace.wrote(len(self._owners), self._serializer.write(self._columns))
             for column in self._columns:
                 column.clear()
             self._task.clock.enter(FUNCTION)
         return self._pace.rows
+
+    def _refuse(self, field: StructField, column: list[Any]) -> None:
+        try:
+            convert_rows(_values.result_converter(field.dataType, self._task.session), column)
+        except Misfit as misfit:
+            misfit.in_column(field.name)
+            raise
 
 
 def _as_generator(method: Callable[..., Any]) -> Callable[..., Iterator[Any]]:
