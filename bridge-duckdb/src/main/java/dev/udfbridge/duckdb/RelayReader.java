@@ -5,14 +5,18 @@ import java.io.IOException;
 import java.util.function.Consumer;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.util.AutoCloseables;
+import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.VectorUnloader;
 import org.apache.arrow.vector.ipc.ArrowReader;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.jspecify.annotations.Nullable;
 
-/** Passes on another reader's batches without copying them, and tells a listener of its failure. */
+/**
+ * Passes on another reader's batches, checked but not copied, and tells a listener of its failure.
+ */
 final class RelayReader extends ArrowReader {
   private final ArrowReader source;
+  private final Consumer<FieldVector> check;
   private final Consumer<BridgeException> onFailure;
   private @Nullable AutoCloseable owner;
 
@@ -20,11 +24,13 @@ final class RelayReader extends ArrowReader {
   RelayReader(
       ArrowReader source,
       @Nullable AutoCloseable owner,
+      Consumer<FieldVector> check,
       Consumer<BridgeException> onFailure,
       BufferAllocator allocator) {
     super(allocator);
     this.source = source;
     this.owner = owner;
+    this.check = check;
     this.onFailure = onFailure;
   }
 
@@ -44,6 +50,7 @@ final class RelayReader extends ArrowReader {
       onFailure.accept(e);
       throw e;
     }
+    source.getVectorSchemaRoot().getFieldVectors().forEach(check);
     loadRecordBatch(new VectorUnloader(source.getVectorSchemaRoot()).getRecordBatch());
     for (long id : getDictionaryIds()) {
       Vectors.share(source.lookup(id).getVector(), lookup(id).getVector());

@@ -28,6 +28,8 @@ import org.apache.arrow.c.ArrowArrayStream;
 import org.apache.arrow.c.Data;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.util.AutoCloseables;
+import org.apache.arrow.vector.FieldVector;
+import org.apache.arrow.vector.IntervalMonthDayNanoVector;
 import org.apache.arrow.vector.ipc.ArrowReader;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.duckdb.DuckDBResultSet;
@@ -58,12 +60,6 @@ final class SqlSession implements AutoCloseable {
       Pattern.compile("\\b(TIME WITH TIME ZONE|BIT|BIGNUM|UHUGEINT|VARIANT)(?=[,)\\[]|$)");
 
   private static final Pattern QUOTED = Pattern.compile("\"[^\"]*\"|'[^']*'");
-
-  private static final String HOURS_AS_DAYS =
-      """
-      CASE WHEN system.main.hour($) BETWEEN -2562046 AND 2562046 THEN $
-        ELSE $ - system.main.to_hours(system.main.hour($) // 24 * 24)
-          + system.main.to_days((system.main.hour($) // 24)::INT) END""";
 
   private static final String RESULT = "udf_bridge_result";
   private static final int BATCH_ROWS = 16_384;
@@ -101,7 +97,29 @@ final class SqlSession implements AutoCloseable {
 
   /** These rows, as a reader whose closing closes this session too. */
   ArrowReader closedWith(ArrowReader rows) {
-    return new RelayReader(rows, this, failure -> {}, allocator);
+    return checked(rows, this);
+  }
+
+  private ArrowReader checked(ArrowReader rows, AutoCloseable owner) {
+    return new RelayReader(rows, owner, SqlSession::refuseWrapped, failure -> {}, allocator);
+  }
+
+  /**
+   * Arrow counts an interval's hours in nanoseconds, and DuckDB lets more than 292 years of them
+   * wrap. Below 70,000 years, what is left is never whole microseconds.
+   */
+  private static void refuseWrapped(FieldVector vector) {
+    vector.getChildrenFromFields().forEach(SqlSession::refuseWrapped);
+    if (vector instanceof IntervalMonthDayNanoVector intervals) {
+      for (int i = 0; i < intervals.getValueCount(); i++) {
+        if (!intervals.isNull(i)
+            && IntervalMonthDayNanoVector.getNanoseconds(intervals.getDataBuffer(), i) % 1000
+                != 0) {
+          throw new SetupException(
+              "The query's result has an interval of more than 292 years in hours, which cannot leave DuckDB exactly. Build it from days, or cast it to VARCHAR.");
+        }
+      }
+    }
   }
 
   private BridgeException explain(Exception failure) {
@@ -134,7 +152,11 @@ final class SqlSession implements AutoCloseable {
     // DuckDB flattens what a reader throws into text, so the exception is kept here.
     RelayReader watched =
         new RelayReader(
-            rows, null, failure -> tableFailure.compareAndSet(null, failure), allocator);
+            rows,
+            null,
+            column -> {},
+            failure -> tableFailure.compareAndSet(null, failure),
+            allocator);
     Data.exportArrayStream(allocator, watched, stream);
     owned.push(() -> releaseIfUnread(stream));
     database.connection().registerArrowStream(name, stream);
@@ -175,7 +197,8 @@ final class SqlSession implements AutoCloseable {
       copy(sql, columns, output);
       return;
     }
-    try (ArrowReader rows = columns == null ? inMemory(sql) : throughTable(sql, columns)) {
+    try (ArrowReader rows =
+        checked(columns == null ? inMemory(sql) : throughTable(sql, columns), () -> {})) {
       DataFiles.write(rows, output, timeZone);
     }
   }
@@ -249,14 +272,7 @@ final class SqlSession implements AutoCloseable {
 
   /** A table renames the second column of one name, so the query's own names are put back. */
   private static String selectFrom(List<Column> columns, String table) {
-    return select(columns, i -> leaving(columns.get(i)).replace("$", "#" + (i + 1)))
-        + " FROM "
-        + table;
-  }
-
-  /** Arrow counts an interval's hours in nanoseconds, and DuckDB lets more than 292 years wrap. */
-  private static String leaving(Column column) {
-    return column.type.equals("INTERVAL") ? HOURS_AS_DAYS : "$";
+    return select(columns, i -> "#" + (i + 1)) + " FROM " + table;
   }
 
   private static String select(List<Column> columns, IntFunction<String> value) {

@@ -175,8 +175,20 @@ class SqlFastPathsTest {
         file);
     assertThat(file)
         .hasContent("a,b,c,d,e\nPT25H,PT4800001H,\"[\"\"PT-4799999H\"\"]\",P14M2DT1H,24:00:00");
-    write("SELECT to_hours(h) i FROM unnest([4800001, -4800001, NULL, 2562046]) t(h)", file);
-    assertThat(file).hasContent("i\nPT4800001H\nPT-4800001H\n\"\"\nPT2562046H");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "SELECT to_hours(h) FROM unnest([NULL, 1, -2562048]) t(h)",
+        "SELECT [{a: MAP {1: to_hours(4800001)}}]",
+        "SET threads = 2; SELECT to_hours(4800001)"
+      })
+  void anIntervalThatWouldWrapIsRefused(String query, @TempDir Path folder) {
+    assertThatThrownBy(() -> write(query, folder.resolve("out.csv")))
+        .isInstanceOf(SetupException.class)
+        .hasMessageContaining("292 years");
+    assertThat(folder).isEmptyDirectory();
   }
 
   @ParameterizedTest
