@@ -28,8 +28,6 @@ import org.apache.arrow.c.ArrowArrayStream;
 import org.apache.arrow.c.Data;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.util.AutoCloseables;
-import org.apache.arrow.vector.FieldVector;
-import org.apache.arrow.vector.IntervalMonthDayNanoVector;
 import org.apache.arrow.vector.ipc.ArrowReader;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.duckdb.DuckDBResultSet;
@@ -54,12 +52,6 @@ final class SqlSession implements AutoCloseable {
       Pattern.compile(
           "BOOLEAN|(TINY|SMALL|BIG)INT|INTEGER|FLOAT|DOUBLE|DECIMAL\\(\\d+,\\d+\\)|VARCHAR|BLOB"
               + "|DATE|TIMESTAMP( WITH TIME ZONE)?");
-
-  /** The types that DuckDB hands to Arrow cut, wrapped or as its own bytes, at any depth. */
-  private static final Pattern INEXACT =
-      Pattern.compile("\\b(TIME WITH TIME ZONE|BIT|BIGNUM|UHUGEINT|VARIANT)(?=[,)\\[]|$)");
-
-  private static final Pattern QUOTED = Pattern.compile("\"[^\"]*\"|'[^']*'");
 
   private static final String RESULT = "udf_bridge_result";
   private static final int BATCH_ROWS = 16_384;
@@ -101,25 +93,7 @@ final class SqlSession implements AutoCloseable {
   }
 
   private ArrowReader checked(ArrowReader rows, AutoCloseable owner) {
-    return new RelayReader(rows, owner, SqlSession::refuseWrapped, failure -> {}, allocator);
-  }
-
-  /**
-   * Arrow counts an interval's hours in nanoseconds, and DuckDB lets more than 292 years of them
-   * wrap. Below 70,000 years, what is left is never whole microseconds.
-   */
-  private static void refuseWrapped(FieldVector vector) {
-    vector.getChildrenFromFields().forEach(SqlSession::refuseWrapped);
-    if (vector instanceof IntervalMonthDayNanoVector intervals) {
-      for (int i = 0; i < intervals.getValueCount(); i++) {
-        if (!intervals.isNull(i)
-            && IntervalMonthDayNanoVector.getNanoseconds(intervals.getDataBuffer(), i) % 1000
-                != 0) {
-          throw new SetupException(
-              "The query's result has an interval of more than 292 years in hours, which cannot leave DuckDB exactly. Build it from days, or cast it to VARCHAR.");
-        }
-      }
-    }
+    return new RelayReader(rows, owner, Inexact::refuseWrapped, failure -> {}, allocator);
   }
 
   private BridgeException explain(Exception failure) {
@@ -256,11 +230,7 @@ final class SqlSession implements AutoCloseable {
     List<Column> columns = new ArrayList<>();
     for (int i = 1; i <= found.getColumnCount(); i++) {
       Column column = new Column(found.getColumnName(i), found.getColumnTypeName(i));
-      if (INEXACT.matcher(QUOTED.matcher(column.type).replaceAll("")).find()) {
-        throw new SetupException(
-            "The query's column %s has the type %s, which cannot leave DuckDB exactly. Cast it, such as to VARCHAR."
-                .formatted(column.name, column.type));
-      }
+      Inexact.refuseType(column.name, column.type);
       columns.add(column);
     }
     return columns;
