@@ -130,7 +130,7 @@ public final class GroupSurvey {
     // A window also sends its frames' bounds, which are no columns of the input.
     IntStream crossing = sent.stream().mapToInt(i -> i).filter(i -> i < names.size());
     int[] kept = IntStream.concat(keys, crossing).toArray();
-    List<Field> schema = IntStream.of(kept).mapToObj(rows.schema()::get).toList();
+    List<Field> schema = ArrowFields.select(rows.schema(), kept);
     int keyCount = workload.keys.size();
     BatchSource narrow = new MappedSource(rows, schema, batch -> batch.select(kept));
     var groups =
