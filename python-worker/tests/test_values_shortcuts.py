@@ -2,8 +2,10 @@
 
 import random
 import sys
+from collections.abc import Hashable
 from datetime import date, datetime, time, timedelta, timezone
 from decimal import Decimal
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -29,6 +31,7 @@ from udfbridge._values.misfit import convert_rows
 from udfbridge._values.pandas_container import PandasContainer
 from udfbridge._values.results import all_fit, list_converter
 from udfbridge._values.row_arguments import argument_converter
+from udfbridge._values.row_results import row_results
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -38,6 +41,8 @@ ODD_VALUES = [
     *map(Decimal, ("1.25", "-0.00", "1.005", "1000.00", "NaN", "0E+500", f"{2**128 + 1}.00")),
     *(Decimal(f"{2**128}"), Decimal(f"{2**256 + 5}E-18"), Decimal("1E-18")),
     *(date.min, datetime.max, datetime(2020, 1, 1), timedelta.max, timedelta(-1)),
+    *(datetime.min, datetime(2020, 1, 1, tzinfo=timezone.utc), timedelta(99_999_999, 1, 1)),
+    *(timedelta(-99_999_999, 1, 1), timedelta(106_751_991), timedelta(106_751_992)),
     *(time(0), time(1, 2, 3, 4), time(0, tzinfo=timezone.utc), [1], {"a": 1}),
 ]
 
@@ -87,6 +92,53 @@ def test_a_member_is_converted_as_a_lone_value_is(dtype, nan_is_null):
         ]
         for convert, given, due in cases:
             assert same(fits(convert, given), "misfit" if same(raw, "misfit") else due), given
+
+
+def called(dtype, session, values):
+    call_each, finish = row_results(dtype, session, arity=1, is_last=False)
+    done = []
+    call_each(lambda value: value, values, done)
+    return finish(done)
+
+
+@pytest.mark.parametrize("has_pandas", [False, True])
+@pytest.mark.parametrize("zone", ZONES[:4])
+@pytest.mark.parametrize("dtype", SIMPLE_TYPES, ids=str)
+def test_a_calls_result_is_converted_as_a_lone_value_is(dtype, zone, has_pandas, monkeypatch):
+    session = Session(zone, False)
+    lone, usual = result_converter(dtype, session), usual_values(random.Random(0), dtype, 20)
+    if not has_pandas:
+        monkeypatch.delitem(sys.modules, "pandas")
+    for value in (*usual, *ODD_VALUES):
+        column = [*usual[:3], None, value]
+        found = fits(partial(called, dtype, session), column)
+        found = found if found == "misfit" or all_fit(dtype, found) else "misfit"
+        assert same(found, fits(lambda values: [*map(lone, values)], column)), value
+
+
+def worded(convert, value):
+    try:
+        return convert(value)
+    except Misfit as misfit:
+        return misfit.problem
+
+
+@pytest.mark.parametrize("dtype", SIMPLE_TYPES, ids=str)
+def test_a_calls_container_is_converted_and_copied_as_a_lone_one_is(dtype):
+    make_row = t.row_factory(["a"])
+    for value in (*usual_values(random.Random(0), dtype, 5), *ODD_VALUES):
+        cases = [
+            (t.ArrayType(dtype), [None, value]),
+            (t.MapType(t.StringType(), dtype), {"a": None, "b": value}),
+            (t.ArrayType(struct_of(a=dtype)), [make_row([value]), None, (value,), (value, 1)]),
+            *((struct_of(a=dtype), row) for row in ((value,), make_row([value]), Row(b=value))),
+        ]
+        if isinstance(value, Hashable):
+            cases.append((t.MapType(dtype, t.LongType()), {value: 1}))
+        for declared, given in cases:
+            found = worded(lambda one, kind=declared: called(kind, UTC, [one])[0], given)
+            assert same(found, worded(result_converter(declared, UTC), given)), given
+            assert found is not given
 
 
 def held_columns(struct, rows):

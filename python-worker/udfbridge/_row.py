@@ -99,11 +99,11 @@ def row_factory(names: Iterable[str]) -> Callable[[Iterable[Any]], Row]:
 
     It runs no Python code and checks nothing, as it is called for every struct value.
     """
-    return partial(tuple.__new__, _row_class(tuple(names)))
+    return partial(tuple.__new__, row_class(tuple(names)))
 
 
 @lru_cache(maxsize=1024)
-def _row_class(names: tuple[str, ...]) -> type[Row]:
+def row_class(names: tuple[str, ...]) -> type[Row]:
     # A namedtuple's accessors read any tuple, and do so in C.
     accessors = namedtuple("accessors", ["_"] * len(names), rename=True)  # type: ignore[misc]
     members: dict[str, Any] = {"__fields__": list(names), "__slots__": (), "__module__": __name__}

@@ -19,6 +19,7 @@ from typing import Any
 import pyarrow as pa
 
 from udfbridge import types
+from udfbridge._values.arrow_read import list_reader
 from udfbridge._values.arrow_types import NUMBER_CODES, arrow_type, too_large
 from udfbridge._values.misfit import Misfit, blame_owner, convert_rows
 from udfbridge._values.results import result_converter
@@ -86,6 +87,16 @@ def list_writer(dtype: types.DataType, session: Session) -> Writer:
     if isinstance(dtype, types.BinaryType):
         return write_bytes
     return write_numbers if type(dtype) in NUMBER_CODES else write_natively
+
+
+def tick_counter(dtype: types.DataType) -> Callable[[list[Any]], list[Any]]:
+    """To raw values, from those mixed with dates, naive times, or else timedeltas that fit.
+
+    It imports pandas.
+    """
+    kinds = {types.DateType: pa.date32(), types.TimeType: pa.time64("ns")}
+    kind, read = kinds.get(type(dtype), pa.duration("us")), list_reader(dtype)
+    return lambda values: read(pa.array(values, kind))
 
 
 def _fill_nulls(values: list[Any], filler: Any) -> tuple[list[Any], pa.Buffer]:

@@ -1,8 +1,8 @@
-"""The loops that convert the members of one returned array, map or struct, or of yielded rows.
+"""The loops that convert results: of each call, of yielded rows, and the members of one value.
 
-They are compiled for each declared type, as ``dataclasses`` compiles its methods, so that a member
+They are compiled for each declared type, as ``dataclasses`` compiles its methods, so that a value
 which is raw already costs a test and no call. That makes them about three times as fast. Their
-source holds nothing but the text in this file and numbers.
+source holds nothing but the text in this package and numbers.
 """
 
 from __future__ import annotations
@@ -13,51 +13,176 @@ from types import CodeType
 from typing import Any, NamedTuple
 
 from udfbridge import types
+from udfbridge._row import row_class
 from udfbridge._values.misfit import Convert, Unfit, show
 from udfbridge._values.rules import INTEGER_BITS
 
+# An array with more elements is worth a try at converting them all at once.
+_FEW_ELEMENTS = 16
+
 
 class Member(NamedTuple):
-    """An array's elements, a map's keys or values, or a struct's field."""
+    """A result, an array's elements, a map's keys or values, or a struct's field."""
 
     dtype: types.DataType
-    convert: Convert
+    find: Callable[[type, Convert], Convert]  # The rule for an exact Python type.
+    otherwise: Convert  # The rule for all other types.
     nan_is_null: bool
 
 
-def _is_raw(member: Member, name: str) -> str:
-    """An expression that holds only if the rules would leave the variable ``name`` as it is."""
-    if bits := INTEGER_BITS.get(type(member.dtype), 0):
-        test = "type({0}) is int and -{1} <= {0} < {1}"
-    else:
-        test = _RAW_TESTS.get(type(member.dtype), "False")
-    if member.nan_is_null and isinstance(member.dtype, types.DoubleType):
-        test += " and {0} == {0}"
-    return f"({test.format(name, 2**bits // 2)} or {name} is None)"
+class Step(NamedTuple):
+    """Statements that make one variable raw or raise Unfit, and the other names that they use."""
+
+    source: str
+    names: dict[str, Any]
+
+    def at(self, depth: int) -> str:
+        return self.source.strip().replace("\n", "\n" + "    " * depth)
 
 
 _RAW_TESTS: dict[type, str] = {
+    **{
+        kind: f"type({{0}}) is int and -{2**bits // 2} <= {{0}} < {2**bits // 2}"
+        for kind, bits in INTEGER_BITS.items()
+    },
     types.DoubleType: "type({0}) is float",
     types.StringType: "type({0}) is str and {0}.isascii()",
     types.BinaryType: "type({0}) is bytes",
     types.BooleanType: "type({0}) is bool",
 }
 
-_ARRAY = """
-def loop(items):
-    if len(items) > 16 and (done := at_once(items)) is not None:
-        return done
-    for item in items:
-        if not {item}:
+
+def _is_raw(dtype: types.DataType, name: str, nan_is_null: bool) -> str:
+    """An expression that holds only if the rules would leave the variable ``name`` as it is."""
+    test = _RAW_TESTS[type(dtype)]
+    if nan_is_null and isinstance(dtype, types.DoubleType):
+        test += " and {0} == {0}"
+    return test.format(name)
+
+
+_BY_RULE = "{it} = {it}_find(type({it}), {it}_otherwise)({it})"
+
+_ANY = """
+if {it} is not None:
+    {by_rule}
+"""
+
+_PLAIN = """
+if not ({raw}) and {it} is not None:
+    {by_rule}
+"""
+
+_PLAIN_ARRAY = """
+if type({it}) is list and len({it}) <= {few}:
+    for {parts} in {it}:
+        if not ({raw}):
+            {by_rule}
             break
     else:
-        return [*items]
+        {it} = {it}.copy()
+elif {it} is not None:
+    {by_rule}
+"""
+
+_PLAIN_MAP = """
+if type({it}) is dict:
+    for {parts} in {it}.items():
+        if not ({raw}):
+            {by_rule}
+            break
+    else:
+        {it} = {it}.copy()
+elif {it} is not None:
+    {by_rule}
+"""
+
+_PLAIN_STRUCT = """
+if (type({it}) is tuple or type({it}) is {it}_row) and len({it}) == {count}:
+    {parts}, = {it}
+    if {raw}:
+        {it} = {parts},
+    else:
+        {by_rule}
+elif {it} is not None:
+    {by_rule}
+"""
+
+
+def _step(member: Member, it: str) -> Step:
+    """Calls no rule for a plain value, or for an array, map or struct of them."""
+    dtype, nan_is_null = member.dtype, member.nan_is_null
+    names: dict[str, Any] = {f"{it}_find": member.find, f"{it}_otherwise": member.otherwise}
+    match dtype:
+        case types.ArrayType():
+            template, kinds = _PLAIN_ARRAY, [dtype.elementType]
+        case types.MapType():
+            template, kinds = _PLAIN_MAP, [dtype.keyType, dtype.valueType]
+        case types.StructType():
+            template, kinds = _PLAIN_STRUCT, [field.dataType for field in dtype]
+            names[f"{it}_row"] = row_class(tuple(dtype.fieldNames()))
+        case _:
+            template, kinds = _PLAIN, [dtype]
+    parts = [f"{it}_{at}" for at in range(len(kinds))]
+    if not kinds or any(type(kind) not in _RAW_TESTS for kind in kinds):
+        template, tests = _ANY, []
+    elif template is _PLAIN:
+        tests = [_is_raw(dtype, it, nan_is_null)]
+    else:
+        pairs = zip(kinds, parts, strict=True)
+        tests = [f"({_is_raw(*pair, nan_is_null)} or {pair[1]} is None)" for pair in pairs]
+        if template is _PLAIN_MAP:  # No key is NULL, and a dict may hold several NaN keys.
+            tests[0] = _is_raw(kinds[0], parts[0], True)
+    source = template.format(
+        it=it,
+        by_rule=_BY_RULE.format(it=it),
+        parts=", ".join(parts),
+        raw=" and ".join(tests),
+        count=len(parts),
+        few=_FEW_ELEMENTS,
+    )
+    return Step(source, names)
+
+
+_CALLS = """
+def loop(function, rows, done):
+    for {target} in rows:
+        result = function({arguments})
+        try:
+            {step}
+        except Unfit as unfit:
+            raise unfit.about(result, dtype).misfit(dtype) from None
+        done.append(result)
+"""
+
+CallLoop = Callable[[Callable[..., Any], Iterable[Any], list[Any]], None]
+
+
+def call_loop(result: Member, arity: int, usual: Step | None) -> CallLoop:
+    """Calls a function on each row, and appends each raw result to a list.
+
+    A row is the argument itself if there is just one, else a tuple. ``usual`` is an ``if``
+    statement that deals with some values of ``result`` in place of the rules.
+    """
+    step = _step(result, "result")
+    if usual:
+        rest = _ANY.format(it="result", by_rule=_BY_RULE.format(it="result")).strip()
+        step = Step(f"{usual.source}\nel{rest}", step.names | usual.names)
+    arguments = ", ".join(f"argument{at}" for at in range(arity))
+    source = _CALLS.format(target=arguments or "_", arguments=arguments, step=step.at(3))
+    return _define(source, dtype=result.dtype, **step.names)
+
+
+_ARRAY = """
+def loop(items):
+    if len(items) > {few} and (done := at_once(items)) is not None:
+        return done
     done = []
     try:
         for item in items:
-            done.append(item if {item} else convert(item))
+            {step}
+            done.append(item)
     except Unfit as unfit:
-        unfit.inside("[%d]" % len(done))
+        unfit.about(item, dtype).inside("[%d]" % len(done))
         raise
     return done
 """
@@ -65,44 +190,44 @@ def loop(items):
 
 def array_loop(element: Member, at_once: Callable[[Sequence[Any]], list[Any] | None]) -> Convert:
     """From a sequence to a list. ``at_once`` gets the first try at a long one."""
-    source = _ARRAY.format(item=_is_raw(element, "item"))
-    return _define(source, convert=element.convert, at_once=at_once)
+    step = _step(element, "item")
+    source = _ARRAY.format(few=_FEW_ELEMENTS, step=step.at(3))
+    return _define(source, dtype=element.dtype, at_once=at_once, **step.names)
 
 
 _MAP = """
 def loop(pairs):
-    if type(pairs) is dict:
-        for key, value in pairs.items():
-            if key is None or not {key} or not {value}:
-                break
-        else:
-            return pairs.copy()
-        pairs = pairs.items()
     done = {{}}
-    for key, value in pairs:
+    for given, value in pairs.items() if type(pairs) is dict else pairs:
+        key = given
         try:
-            raw_key = key if {key} else convert_key(key)
-            raw_value = value if {value} else convert_value(value)
+            {key}
         except Unfit as unfit:
-            unfit.inside("[%s]" % show(key))
+            unfit.about(key, key_type).inside("[%s]" % show(given))
             raise
-        if raw_key is not key or key is None or key != key or key in done:
-            check_key(key, raw_key, done)
-        done[raw_key] = raw_value
+        try:
+            {value}
+        except Unfit as unfit:
+            unfit.about(value, value_type).inside("[%s]" % show(given))
+            raise
+        if key is not given or key is None or key != key or key in done:
+            check_key(given, key, done)
+        done[key] = value
     return done
 """
 
 
 def map_loop(keys: Member, values: Member) -> Convert:
     """From a dict, or from pairs of a key and a value, to a dict."""
-    key = _is_raw(keys._replace(nan_is_null=True), "key")  # A dict may hold several NaN keys.
-    source = _MAP.format(key=key, value=_is_raw(values, "value"))
+    key, value = _step(keys, "key"), _step(values, "value")
     return _define(
-        source,
-        convert_key=keys.convert,
-        convert_value=values.convert,
+        _MAP.format(key=key.at(3), value=value.at(3)),
+        key_type=keys.dtype,
+        value_type=values.dtype,
         check_key=_check_key,
         show=show,
+        **key.names,
+        **value.names,
     )
 
 
@@ -136,24 +261,24 @@ def loop(values):
 """
 
 _FIELD = """
-    if not {test}:
-        try:
-            field{at} = convert[{at}](field{at})
-        except Unfit as unfit:
-            unfit.inside("." + names[{at}])
-            raise
+    try:
+        {step}
+    except Unfit as unfit:
+        unfit.about(field{at}, dtypes[{at}]).inside("." + names[{at}])
+        raise
 """
 
 
 def struct_loop(names: Sequence[str], fields: Sequence[Member]) -> Convert:
     """From a sequence with a value for each field to a tuple."""
-    tests = [_is_raw(field, f"field{at}") for at, field in enumerate(fields)]
+    steps = [_step(field, f"field{at}") for at, field in enumerate(fields)]
     source = _STRUCT.format(
         count=len(fields),
         variables="".join(f"field{at}, " for at in range(len(fields))),
-        fields="".join(_FIELD.format(at=at, test=test) for at, test in enumerate(tests)),
+        fields="".join(_FIELD.format(at=at, step=step.at(2)) for at, step in enumerate(steps)),
     )
-    return _define(source, names=names, convert=[field.convert for field in fields])
+    scope = {name: value for step in steps for name, value in step.names.items()}
+    return _define(source, names=names, dtypes=[field.dtype for field in fields], **scope)
 
 
 _ROWS = """

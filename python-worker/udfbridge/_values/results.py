@@ -11,6 +11,7 @@ from types import NoneType
 from typing import Any
 
 from udfbridge import types
+from udfbridge._row import row_class
 from udfbridge._values.loops import Member, array_loop, map_loop, struct_loop
 from udfbridge._values.misfit import Convert, Unfit, convert_rows
 from udfbridge._values.names import match_names
@@ -57,7 +58,7 @@ def result_converter(dtype: types.DataType, session: Session, nan_is_null: bool 
 
     ``nan_is_null`` marks the results of a pandas function, whose wall times have no fold either.
     """
-    find, otherwise = dispatch(dtype, session, nan_is_null)
+    _, find, otherwise, _ = member(dtype, session, nan_is_null)
 
     def convert_result(value: Any) -> Any:
         try:
@@ -109,10 +110,8 @@ def _round_floats(values: Sequence[Any], has_nulls: bool) -> list[Any]:
     return [None if value is None else next(rounded) for value in values]
 
 
-def dispatch(
-    dtype: types.DataType, session: Session, nan_is_null: bool
-) -> tuple[Callable[[type, Convert], Convert], Convert]:
-    """The look-up of the rule for an exact Python type, and the rule for all other types."""
+def member(dtype: types.DataType, session: Session, nan_is_null: bool) -> Member:
+    """The rules of a declared type."""
     rules = _rules(dtype, session, nan_is_null)
     rules[NoneType] = lambda value: None
 
@@ -127,20 +126,7 @@ def dispatch(
         plain = unwrap(value)
         return rules.get(type(plain), refuse)(plain)
 
-    return rules.get, unwrapped
-
-
-def _member(dtype: types.DataType, session: Session, nan_is_null: bool) -> Member:
-    find, otherwise = dispatch(dtype, session, nan_is_null)
-
-    def convert(value: Any) -> Any:
-        try:
-            return find(type(value), otherwise)(value)
-        except Unfit as unfit:
-            unfit.about(value, dtype)
-            raise
-
-    return Member(dtype, convert, nan_is_null)
+    return Member(dtype, rules.get, unwrapped, nan_is_null)
 
 
 def _unless_nan(rule: Convert, is_nan: Callable[[Any], bool]) -> Convert:
@@ -148,8 +134,8 @@ def _unless_nan(rule: Convert, is_nan: Callable[[Any], bool]) -> Convert:
 
 
 def _rules(dtype: types.DataType, session: Session, nan_is_null: bool) -> Rules:
-    def child(member: types.DataType) -> Member:
-        return _member(member, session, nan_is_null)
+    def child(part: types.DataType) -> Member:
+        return member(part, session, nan_is_null)
 
     match dtype:
         case types.ArrayType():
@@ -233,7 +219,7 @@ def _struct_rules(names: list[str], by_position: Convert) -> Rules:
 
     return {
         types.Row: by_fields,
-        type(types.row_factory(names)(())): by_fields,  # The class of a struct argument.
+        row_class(tuple(names)): by_fields,  # The class of a struct argument.
         tuple: by_position,
         list: by_position,
         dict: lambda value: by_position([*map(value.get, names)]),

@@ -53,7 +53,7 @@ class Outcomes:
             return ([None], {0: misfit}) if rows == 1 else self._in_halves(columns, rows)
         self._clock.enter(FUNCTION)
         if self._is_async:
-            every = _by_row(arguments, rows)
+            every = by_row(arguments, rows)
             return awaiting.run_all(self._call, every, self._convert, keep_going)
         values, failures = self._call_each(arguments, rows)
         if not all_fit(self._returns, values):
@@ -72,7 +72,7 @@ class Outcomes:
         values: list[Any] = []
         failures: Failures = {}
         lone = len(arguments) == 1
-        for x in arguments[0] if lone else _by_row(arguments, rows):
+        for x in arguments[0] if lone else by_row(arguments, rows):
             try:
                 r = f(x) if lone else f(*x)
                 values.append(r if type(r) is plain or r is None else convert(r))
@@ -89,7 +89,7 @@ class Outcomes:
                 failures[row] = misfit
 
 
-def _by_row(arguments: list[Any], rows: int) -> Iterable[Any]:
+def by_row(arguments: list[Any], rows: int) -> Iterable[Any]:
     return zip(*arguments, strict=False) if arguments else repeat((), rows)
 
 

@@ -6,18 +6,16 @@ from itertools import repeat
 from typing import Any, Protocol
 
 from udfbridge import _values
-from udfbridge._values.misfit import Unfit
-from udfbridge._values.results import dispatch, list_converter
+from udfbridge._values.row_results import row_results
 from udfbridge._worker.awaiting import MOST_AT_ONCE, Awaited
 from udfbridge._worker.clock import DECODE, ENCODE, FUNCTION
-from udfbridge._worker.outcomes import Outcomes
+from udfbridge._worker.outcomes import Outcomes, by_row
 from udfbridge._worker.pieces import Pace
 from udfbridge._worker.task import Function, Task
 from udfbridge.types import (
     ArrayType,
     BinaryType,
     DataType,
-    FloatType,
     MapType,
     StringType,
     StructType,
@@ -88,7 +86,9 @@ def _serve(
             results = compute(columns, rows)
             task.clock.enter(ENCODE)
             pace.wrote(rows, serializer.write(results))
+            del columns, results
             start += rows
+        batch.clear()  # So that the next batch reuses its memory.
         first += count
     serializer.finish()
 
@@ -135,42 +135,32 @@ class _RowCall:
         self._task = task
         self._call = function.positional()
         self._arguments = argument_reader(task, function)
-        self._returns = function.returns
-        self._plain = _values.plain_type(function.returns)
-        self._rules = dispatch(function.returns, task.session, False)
-        self._round = None
-        if isinstance(function.returns, FloatType):  # Floats cannot change, so they can wait.
-            self._plain = float
-            if function is not task.functions[-1]:  # The serializers round those that only leave.
-                self._round = list_converter(function.returns, task.session, False)
+        self._call_each, self._finish = row_results(
+            function.returns, task.session, len(function.columns), function is task.functions[-1]
+        )
+        self._are_nested = [isinstance(task.column_types[at], NESTED) for at in function.columns]
 
     def results(self, columns: Sequence[list[Any]], rows: int) -> list[Any]:
-        values = self._call_each(columns, rows)
-        return self._round(values) if self._round else values
-
-    def _call_each(self, columns: Sequence[list[Any]], rows: int) -> list[Any]:
-        task, f, plain, (find, other) = self._task, self._call, self._plain, self._rules
+        task = self._task
         task.clock.enter(DECODE)
-        first, *others = self._arguments(columns) or [None]
-        cursor = iter(repeat((), rows) if first is None else first)
+        arguments = [
+            _draining(column) if is_nested else column
+            for column, is_nested in zip(self._arguments(columns), self._are_nested, strict=True)
+        ]
+        every = arguments[0] if len(arguments) == 1 else by_row(arguments, rows)
+        done: list[Any] = []
         task.clock.enter(FUNCTION)
-        r = None
-        # Comprehensions, not map: they are faster, and a StopIteration in them is an error.
         try:
-            if first is not None and not others:
-                return [
-                    r if type(r := f(x)) is plain or r is None else find(type(r), other)(r)
-                    for x in cursor
-                ]
-            every = zip(cursor, *others, strict=False) if others else cursor
-            return [
-                r if type(r := f(*x)) is plain or r is None else find(type(r), other)(r)
-                for x in every
-            ]
+            self._call_each(self._call, every, done)
         except BaseException as error:
-            task.at_rows(task.first_row + rows - sum(1 for _ in cursor) - 1, 1)
-            if isinstance(error, Unfit):
-                raise error.about(r, self._returns).misfit(self._returns) from None
+            task.at_rows(task.first_row + len(done), 1)
             if isinstance(error, _values.Misfit):
                 error.row = None
             raise
+        return self._finish(done)
+
+
+def _draining(column: list[Any]) -> Iterator[Any]:
+    """Lets go of each value as it is read, which spares the garbage collector and the cache."""
+    column.reverse()
+    return map(list.pop, repeat(column, len(column)))
