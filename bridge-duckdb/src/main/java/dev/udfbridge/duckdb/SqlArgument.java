@@ -4,6 +4,7 @@ import dev.udfbridge.core.value.CellWriter;
 import dev.udfbridge.core.value.Cells;
 import dev.udfbridge.types.DataType;
 import java.io.IOException;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -20,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A Python function takes any types, but DuckDB's Java functions take only fixed and flat ones.
  * So each argument travels in one of three <em>lanes</em>, an integer, a double or a text, and the
- * name of its type travels beside it. The planner folds the choice of lane away.
+ * name of its type travels beside it.
  */
 final class SqlArgument {
   static final List<DuckDBColumnType> LANES =
@@ -45,18 +46,22 @@ final class SqlArgument {
 
   // The casts must bind for every type, whichever branch is taken. The user's functions may hide
   // DuckDB's own, so those are named in full. As a VARIANT an instant is written in UTC; in the
-  // session's zone the seconds of an old offset would be lost.
+  // session's zone the seconds of an old offset would be lost. DuckDB folds nothing inside a
+  // lambda,
+  // so this runs for each chunk: there an OR costs a sort, and a lane of NULLs more than one of
+  // zeros.
   private static final String SPREAD =
       """
       CASE WHEN $type IN $integers THEN TRY_CAST($value AS BIGINT)
-        WHEN $type NOT IN $moments OR $value IS NULL THEN NULL
+        WHEN $type NOT IN $moments THEN 0
+        WHEN $value IS NULL THEN NULL
         ELSE coalesce(CASE $type
           WHEN 'DATE' THEN CASE WHEN system.main.isfinite(TRY_CAST($value AS DATE))
             THEN TRY_CAST($value AS DATE) - DATE '1970-01-01' END
           WHEN 'TIMESTAMP' THEN system.main.epoch_us(TRY_CAST($value AS TIMESTAMP))
           ELSE system.main.epoch_us(TRY_CAST($value AS TIMESTAMPTZ)) END, $infinite) END,
-      CASE WHEN $type IN $reals THEN TRY_CAST($value AS DOUBLE) END,
-      CASE WHEN $type IN $integers OR $type IN $moments OR $type IN $reals THEN NULL
+      CASE WHEN $type IN $reals THEN TRY_CAST($value AS DOUBLE) ELSE 0 END,
+      CASE WHEN $type IN $numbers THEN ''
         WHEN system.main.regexp_matches($type, '^(STRUCT|TUPLE|MAP)|]$')
           THEN system.main.to_json(
             system.main.replace_type($value, NULL::TIMESTAMPTZ, NULL::VARIANT))::VARCHAR
@@ -65,6 +70,7 @@ final class SqlArgument {
           .replace("$integers", list(INTEGERS))
           .replace("$moments", list(MOMENTS))
           .replace("$reals", list(REALS))
+          .replace("$numbers", list(INTEGERS, MOMENTS, REALS))
           .replace("$infinite", Long.toString(INFINITE));
 
   private final String sqlType;
@@ -83,8 +89,13 @@ final class SqlArgument {
     return SPREAD.replace("$value", variable);
   }
 
-  private static String list(Set<String> types) {
-    return types.stream().sorted().map(Sql::text).collect(Collectors.joining(", ", "(", ")"));
+  private static String list(Set<?>... types) {
+    return Arrays.stream(types)
+        .flatMap(Set::stream)
+        .map(Object::toString)
+        .sorted()
+        .map(Sql::text)
+        .collect(Collectors.joining(", ", "(", ")"));
   }
 
   DataType type() {
