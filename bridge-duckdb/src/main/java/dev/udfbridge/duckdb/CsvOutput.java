@@ -18,11 +18,18 @@ import java.util.List;
 final class CsvOutput {
   private final char delimiter;
 
+  /** For each byte, whether a cell that holds it needs quotes. */
+  private final boolean[] quoted = new boolean[256];
+
   /** Whether the latest row is a NULL in the only column, and is not written yet. */
   private boolean owesNull;
 
   CsvOutput(char delimiter) {
     this.delimiter = delimiter;
+    for (int b = 0; b < quoted.length; b++) {
+      // Semicolons and bars too, so that no reader takes one for the delimiter.
+      quoted[b] = b == delimiter || b == '"' || b == ';' || b == '|' || b < ' ';
+    }
   }
 
   void header(List<String> names, Text out) {
@@ -84,13 +91,10 @@ final class CsvOutput {
 
   private void quoteIfNeeded(int start, Text out) {
     int end = out.size();
-    boolean needed = start == end || out.at(start) == ' ' || out.at(end - 1) == ' ';
-    for (int i = start; i < end && !needed; i++) {
-      byte b = out.at(i);
-      // Semicolons and bars too, so that no reader takes one for the delimiter.
-      needed = b == delimiter || b == '"' || b == ';' || b == '|' || (b >= 0 && b < ' ');
-    }
-    if (needed) {
+    if (start == end
+        || out.at(start) == ' '
+        || out.at(end - 1) == ' '
+        || out.holds(quoted, start)) {
       out.quoteForCsv(start);
     }
   }

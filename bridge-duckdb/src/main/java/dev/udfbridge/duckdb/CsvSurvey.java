@@ -76,7 +76,7 @@ final class CsvSurvey {
     if (tally.count(Kind.TEXT) > tally.typed() || tally.has(Kind.IDENTIFIER)) {
       // A column that is mostly text stays text, whatever follows.
       return (file.isTidy() ? "false" : Tally.isPadded(cell))
-          + (column == 0 ? " OR " + Sql.matches(cell, Spellings.TOTAL) : "");
+          + (column == 0 ? " OR " + Spellings.isTotal(cell) : "");
     }
     // The user's date format may match anything.
     return Usual.pattern(tally)
@@ -186,7 +186,7 @@ final class CsvSurvey {
   private void checkTotals() throws SQLException {
     String query =
         "SELECT CASE WHEN count_if(%s) = 1 THEN count(*) END FROM %s"
-            .formatted(Sql.matches("c0", Spellings.TOTAL), file.rows(Long.MAX_VALUE));
+            .formatted(Spellings.isTotal("c0"), file.rows(Long.MAX_VALUE));
     long rows = database.list(query, row -> row.getLong(1)).get(0);
     List<String> last = rows > 2 ? file.row(rows - 1) : List.of("");
     if (last.get(0).matches(Spellings.TOTAL)) {

@@ -37,6 +37,12 @@ final class Spellings {
     return "%s IN %s".formatted(cell, Sql.texts(MISSING).replace('[', '(').replace(']', ')'));
   }
 
+  /** Asks for the length first, which spares most text the pattern. */
+  static String isTotal(String cell) {
+    return "CASE WHEN strlen(%s) <= 16 THEN %s ELSE false END"
+        .formatted(cell, Sql.matches(cell, TOTAL));
+  }
+
   /** The pattern of a number with this decimal separator, whose thousands may be grouped. */
   static String number(char separator) {
     String grouping = "[" + groupers(separator) + "]";

@@ -12,7 +12,7 @@ final class Tally {
     FILLED("cell <> ''"),
     PADDED(isPadded("cell")),
     /** A label such as "Total" in the first column. */
-    TOTAL("CASE WHEN i = 0 THEN %s END".formatted(Sql.matches("cell", Spellings.TOTAL))),
+    TOTAL("CASE WHEN i = 0 THEN %s END".formatted(Spellings.isTotal("cell"))),
     /** A missing value that is spelled out. */
     SPELLED_NULL("kind = %d AND cell IS NOT NULL".formatted(Kind.MISSING.ordinal())),
     /** A number with more than digits, decimal points, exponents and leading signs. */

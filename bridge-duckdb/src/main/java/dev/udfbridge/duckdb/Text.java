@@ -31,6 +31,15 @@ final class Text {
     return bytes[index];
   }
 
+  /** Whether the text from {@code start} on has a byte that is true in a table of all 256. */
+  boolean holds(boolean[] table, int start) {
+    boolean found = false;
+    for (int i = start; i < size; i++) {
+      found |= table[bytes[i] & 0xff];
+    }
+    return found;
+  }
+
   void truncate(int newSize) {
     size = newSize;
   }
