@@ -71,14 +71,25 @@ final class OutputFile {
         ArrowOutput.write(rows, out);
       }
     } else {
-      try (OutputStream file = Files.newOutputStream(draft);
-          OutputStream out =
-              Format.isGzipped(output) ? new GZIPOutputStream(file, 1 << 16) : file) {
-        if (format == Format.JSON) {
-          TextOutput.jsonLines(rows, zone, out);
-        } else {
-          TextOutput.delimited(rows, format == Format.TSV ? '\t' : ',', zone, out);
-        }
+      if (format == Format.JSON) {
+        TextOutput.checkForJson(rows);
+      }
+      Handover.run(
+          rows,
+          Fields.messageSchema(rows.reader()),
+          (batches, allocator) -> fillWithText(draft, new Rows(batches), output, zone));
+    }
+  }
+
+  private static void fillWithText(Path draft, Rows rows, Path output, ZoneId zone)
+      throws IOException {
+    Format format = formatOf(output);
+    try (OutputStream file = Files.newOutputStream(draft);
+        OutputStream out = Format.isGzipped(output) ? new GZIPOutputStream(file, 1 << 16) : file) {
+      if (format == Format.JSON) {
+        TextOutput.jsonLines(rows, zone, out);
+      } else {
+        TextOutput.delimited(rows, format == Format.TSV ? '\t' : ',', zone, out);
       }
     }
   }

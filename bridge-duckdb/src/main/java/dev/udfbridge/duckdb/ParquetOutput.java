@@ -2,10 +2,6 @@ package dev.udfbridge.duckdb;
 
 import dev.udfbridge.error.SetupException;
 import java.io.IOException;
-import java.io.InterruptedIOException;
-import java.nio.ByteBuffer;
-import java.nio.channels.Pipe;
-import java.nio.channels.WritableByteChannel;
 import java.nio.file.Path;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -13,15 +9,10 @@ import java.util.Base64;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import org.apache.arrow.c.ArrowArrayStream;
 import org.apache.arrow.c.Data;
 import org.apache.arrow.memory.BufferAllocator;
-import org.apache.arrow.memory.RootAllocator;
 import org.apache.arrow.vector.ipc.ArrowReader;
-import org.apache.arrow.vector.ipc.ArrowStreamReader;
-import org.apache.arrow.vector.ipc.ArrowStreamWriter;
 import org.apache.arrow.vector.types.FloatingPointPrecision;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
@@ -32,8 +23,8 @@ import org.apache.arrow.vector.types.pojo.Schema;
  * Writes Parquet through DuckDB.
  *
  * <p>DuckDB pulls rows from threads of its own, keeps batches for as long as it likes, and flattens
- * exceptions into text. So it never sees the caller's reader: the caller's thread writes an Arrow
- * stream into a pipe, and DuckDB reads the other end. It also starts while the first rows are made.
+ * exceptions into text. So it never sees the caller's reader: it reads a {@link Handover}. It also
+ * starts while the first rows are made.
  */
 final class ParquetOutput {
   private ParquetOutput() {}
@@ -42,33 +33,7 @@ final class ParquetOutput {
     Schema schema = Fields.messageSchema(rows.reader());
     String target = target(schema, file);
     Schema stored = new Schema(schema.getFields().stream().map(ParquetOutput::stored).toList());
-    Pipe pipe = Pipe.open();
-    CompletableFuture<Void> copy =
-        CompletableFuture.runAsync(() -> copy(pipe, stored, target), Database::start);
-    try (Feed feed = new Feed(pipe.sink());
-        ArrowStreamWriter writer = new ArrowStreamWriter(rows.batch(), rows.reader(), feed)) {
-      while (feed.isOpen() && rows.next()) {
-        writer.writeBatch();
-      }
-    } finally {
-      // However this ends, DuckDB must have let go of the file before it is removed.
-      copy.exceptionally(reportedBelow -> null).join();
-    }
-    check(copy);
-  }
-
-  private static void check(CompletableFuture<Void> copy) throws IOException {
-    if (Thread.currentThread().isInterrupted()) {
-      throw new InterruptedIOException();
-    }
-    try {
-      copy.join();
-    } catch (CompletionException e) {
-      if (e.getCause() instanceof SetupException setup) {
-        throw setup;
-      }
-      throw new IOException(e.getMessage(), e.getCause());
-    }
+    Handover.run(rows, stored, (batches, allocator) -> copy(batches, target, allocator));
   }
 
   /** The file and options of a COPY statement. */
@@ -123,11 +88,10 @@ final class ParquetOutput {
     };
   }
 
-  private static void copy(Pipe pipe, Schema stored, String target) {
-    try (Pipe.SourceChannel source = pipe.source();
-        BufferAllocator allocator = new RootAllocator();
-        ArrowArrayStream stream = ArrowArrayStream.allocateNew(allocator)) {
-      Data.exportArrayStream(allocator, reader(source, stored, allocator), stream);
+  private static void copy(ArrowReader batches, String target, BufferAllocator allocator)
+      throws IOException, SQLException {
+    try (ArrowArrayStream stream = ArrowArrayStream.allocateNew(allocator)) {
+      Data.exportArrayStream(allocator, batches, stream);
       try (Database database = Database.open()) {
         database.boundOperators();
         database.connection().registerArrowStream("result", stream);
@@ -138,8 +102,6 @@ final class ParquetOutput {
           stream.release();
         }
       }
-    } catch (IOException | SQLException e) {
-      throw new CompletionException(e);
     }
   }
 
@@ -149,44 +111,5 @@ final class ParquetOutput {
     String type = described.getString("column_type");
     String plain = type.replaceAll("(\"[^\"]*\")|(?<=\\[)\\d+(?=])", "$1");
     return plain.equals(type) ? name : "%s::%s AS %s".formatted(name, plain, name);
-  }
-
-  private static ArrowReader reader(
-      Pipe.SourceChannel source, Schema stored, BufferAllocator allocator) {
-    return new ArrowStreamReader(source, allocator) {
-      @Override
-      protected Schema readSchema() throws IOException {
-        super.readSchema();
-        return stored;
-      }
-    };
-  }
-
-  /**
-   * The pipe's writing end. It breaks when DuckDB fails or the caller is interrupted, and those are
-   * reported instead; Arrow's writer would leak its dictionaries if its channel threw on close.
-   */
-  private record Feed(Pipe.SinkChannel sink) implements WritableByteChannel {
-    @Override
-    public int write(ByteBuffer bytes) throws IOException {
-      try {
-        return sink.write(bytes);
-      } catch (IOException broken) {
-        sink.close();
-        int dropped = bytes.remaining();
-        bytes.position(bytes.limit());
-        return dropped;
-      }
-    }
-
-    @Override
-    public boolean isOpen() {
-      return sink.isOpen();
-    }
-
-    @Override
-    public void close() throws IOException {
-      sink.close();
-    }
   }
 }

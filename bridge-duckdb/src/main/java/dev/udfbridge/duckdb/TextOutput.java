@@ -27,7 +27,7 @@ final class TextOutput {
     flush(text, out);
   }
 
-  static void jsonLines(Rows rows, ZoneId zone, OutputStream out) throws IOException {
+  static void checkForJson(Rows rows) {
     Optional<String> repeated =
         Fields.repeatedName(rows.batch().getSchema().getFields(), name -> name);
     if (repeated.isPresent()) {
@@ -35,6 +35,9 @@ final class TextOutput {
           "JSON cannot hold two columns named %s. Rename one, or write .csv or .arrow."
               .formatted(repeated.get()));
     }
+  }
+
+  static void jsonLines(Rows rows, ZoneId zone, OutputStream out) throws IOException {
     Cells cells = new Cells(rows.reader(), zone);
     write(rows, vectors -> asLines(cells.objects(vectors)), new Text(), out);
   }

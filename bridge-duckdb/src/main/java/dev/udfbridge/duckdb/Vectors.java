@@ -52,7 +52,7 @@ final class Vectors {
     vector.getChildrenFromFields().forEach(Vectors::clearViewPadding);
   }
 
-  private static VectorSchemaRoot alone(FieldVector vector) {
+  static VectorSchemaRoot alone(FieldVector vector) {
     return new VectorSchemaRoot(
         List.of(vector.getField()), List.of(vector), vector.getValueCount());
   }

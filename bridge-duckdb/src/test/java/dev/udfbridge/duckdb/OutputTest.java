@@ -50,6 +50,23 @@ class OutputTest extends FileFixture {
   }
 
   @Test
+  void aWriterGetsEachBatchAsItWasAndItsFailureStopsTheRows() throws IOException {
+    Handover.Writer writer =
+        (batches, memory) -> {
+          for (int n = 1; n <= 500; n++) {
+            assertThat(batches.loadNextBatch()).isTrue();
+            assertThat(batches.getVectorSchemaRoot().getVector(0).getObject(0)).isEqualTo(n);
+          }
+          throw new IOException("the disk is full");
+        };
+    try (ArrowReader rows = endless(() -> {})) {
+      assertThatThrownBy(() -> Handover.run(new Rows(rows), Fields.messageSchema(rows), writer))
+          .isInstanceOf(IOException.class)
+          .hasMessage("the disk is full");
+    }
+  }
+
+  @Test
   void replacesItsOwnInputAndKeepsItPrivate() throws IOException {
     Path file = save("a.csv", "n;s\n1,5;\"\"\n2;\n");
     Files.setPosixFilePermissions(file, PosixFilePermissions.fromString("rw-------"));
