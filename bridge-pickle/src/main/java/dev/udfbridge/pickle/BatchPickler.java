@@ -42,9 +42,7 @@ public final class BatchPickler {
     out.writeLong(rows);
     for (CellPickler column : bind(batch, pickler)) {
       out.write(Opcodes.MARK);
-      for (int row = 0; row < rows; row++) {
-        writeCell(column, row);
-      }
+      column.write(0, rows);
       out.write(Opcodes.LIST);
     }
     out.write(Opcodes.TUPLE);
@@ -57,19 +55,11 @@ public final class BatchPickler {
     for (int row = 0; row < batch.rows(); row++) {
       out.write(Opcodes.MARK);
       for (CellPickler column : columns) {
-        writeCell(column, row);
+        column.write(row);
       }
       out.write(Opcodes.TUPLE);
     }
     out.write(Opcodes.LIST);
-  }
-
-  private static void writeCell(CellPickler column, int row) throws IOException {
-    try {
-      column.write(row);
-    } catch (ValueException e) {
-      throw new ValueException(row, e.problem());
-    }
   }
 
   private CellPickler[] bind(Batch batch, RawPickler pickler) {

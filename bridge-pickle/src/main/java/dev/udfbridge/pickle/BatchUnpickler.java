@@ -7,9 +7,11 @@ import dev.udfbridge.core.value.Wording;
 import dev.udfbridge.core.vector.Batch;
 import dev.udfbridge.error.ValueException;
 import io.netty.buffer.ByteBuf;
+import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.ToIntBiFunction;
+import net.razorvine.pickle.Opcodes;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.jspecify.annotations.Nullable;
@@ -27,10 +29,13 @@ import org.jspecify.annotations.Nullable;
  */
 public final class BatchUnpickler {
   private static final int KEPT_BYTES = 4 << 20;
+  private static final int PROTOCOL = 5;
 
   private final List<CellWriter> writers;
   private final List<CellDecoder> decoders;
   private final List<CellDecoder> columnDecoders;
+  private final CellScanner[] scanners;
+  private final CellScanner[] columnScanners;
   private final BufferAllocator allocator;
   private byte[] kept = new byte[0];
   private int field = -1;
@@ -41,6 +46,8 @@ public final class BatchUnpickler {
     writers = fields.stream().map(BatchUnpickler::writer).toList();
     decoders = writers.stream().map(writer -> new CellDecoder(writer, false)).toList();
     columnDecoders = writers.stream().map(writer -> new CellDecoder(writer, true)).toList();
+    scanners = decoders.stream().map(CellScanner::new).toArray(CellScanner[]::new);
+    columnScanners = columnDecoders.stream().map(CellScanner::new).toArray(CellScanner[]::new);
   }
 
   // Spark calls the column of a function's results _0, _1 and so on, which tells a user nothing.
@@ -51,17 +58,17 @@ public final class BatchUnpickler {
 
   /** Reads a tuple of equally long lists, one for each field. Decimals may come as text. */
   public Batch columns(ByteBuf frame) {
-    return read(frame, this::addColumns);
+    return read(frame, bytes -> CellScanner.tuple(columnScanners, true, bytes), this::addColumns);
   }
 
   /** Reads a list of values if there is one field, else a list of tuples. */
   public Batch values(ByteBuf frame) {
-    return read(frame, this::addValues);
+    return read(frame, bytes -> scanners.length == 1 && scanners[0].list(bytes), this::addValues);
   }
 
   /** Reads a list that holds one tuple of rows, each a tuple or None. */
   public Batch tableRows(ByteBuf frame) {
-    return read(frame, this::addTableRows);
+    return read(frame, bytes -> false, this::addTableRows);
   }
 
   /** The field whose value caused the latest {@link ValueException}, or -1 if it was no one's. */
@@ -69,15 +76,41 @@ public final class BatchUnpickler {
     return field;
   }
 
-  private Batch read(ByteBuf bytes, ToIntBiFunction<@Nullable Object, Frame> add) {
+  /** Reads a pickle's value in one pass, or returns false. */
+  private interface Scan {
+    boolean read(Frame frame) throws IOException;
+  }
+
+  private Batch read(ByteBuf bytes, Scan scan, ToIntBiFunction<@Nullable Object, Frame> add) {
     field = -1;
     Frame frame = copy(bytes);
     try {
-      int rows = add.applyAsInt(GuardedUnpickler.read(frame), frame);
+      int rows = scanned(frame.fromStart(), scan);
+      if (rows < 0) {
+        writers.forEach(writer -> writer.truncate(0));
+        rows = add.applyAsInt(GuardedUnpickler.read(frame), frame);
+      }
       return Cells.finish(writers, rows, allocator);
     } finally {
       writers.forEach(writer -> writer.truncate(0));
     }
+  }
+
+  /** The number of rows, or -1 if the pickle is anything but well-formed raw values that fit. */
+  private int scanned(Frame frame, Scan scan) {
+    try {
+      if (!frame.accept(Opcodes.PROTO)
+          || frame.read() > PROTOCOL
+          || !scan.read(frame)
+          || !frame.accept(Opcodes.STOP)
+          || frame.available() > 0) {
+        return -1;
+      }
+    } catch (IOException | ValueException e) {
+      return -1;
+    }
+    int rows = writers.isEmpty() ? 0 : writers.get(0).size();
+    return writers.stream().allMatch(writer -> writer.size() == rows) ? rows : -1;
   }
 
   private Frame copy(ByteBuf bytes) {
@@ -101,15 +134,15 @@ public final class BatchUnpickler {
     if (!(pickled instanceof Object[] columns) || columns.length != decoders.size()) {
       throw Py.malformed("it is no tuple of " + Wording.items(decoders.size()), null);
     }
-    long rows = columns.length == 0 ? 0 : list(columns[0]).size;
+    int rows = columns.length == 0 ? 0 : list(columns[0]).items.size();
     for (field = 0; field < columns.length; field++) {
       Py.Container column = list(columns[field]);
-      if (column.size != rows) {
+      if (column.items.size() != rows) {
         throw Py.malformed("its columns differ in length", null);
       }
       columnDecoders.get(field).addItems(column, frame);
     }
-    return (int) rows;
+    return rows;
   }
 
   private int addValues(@Nullable Object pickled, Frame frame) {
@@ -125,7 +158,7 @@ public final class BatchUnpickler {
         addRow(cells, frame);
       }
     }
-    return (int) values.size;
+    return values.items.size();
   }
 
   private int addTableRows(@Nullable Object pickled, Frame frame) {

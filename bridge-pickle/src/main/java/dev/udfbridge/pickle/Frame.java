@@ -47,6 +47,11 @@ final class Frame extends InputStream {
     allowance = Math.min(Runtime.getRuntime().maxMemory() / 4, (256L << 20) + 64L * end);
   }
 
+  /** The same pickle, not yet read. */
+  Frame fromStart() {
+    return new Frame(data, end);
+  }
+
   /** Counts memory that the pickle unfolds to. Through its memo, a few bytes can stand for any. */
   void spend(long bytes) {
     spent += bytes;
@@ -75,7 +80,7 @@ final class Frame extends InputStream {
     return length;
   }
 
-  /** Reads the next opcode if it is a scalar, and says which kind. Passes over framing. */
+  /** Reads the next opcode if it is a scalar, and says which kind. Passes over filler. */
   int scalar() throws IOException {
     int at = position;
     long argument = LittleEndian.getLong(data, at + 1);
@@ -101,7 +106,10 @@ final class Frame extends InputStream {
       case Opcodes.SHORT_BINBYTES -> bytes(BYTES, argument & 0xff, 2);
       case Opcodes.BINBYTES -> bytes(BYTES, signedInt(argument), 5);
       case Opcodes.BINBYTES8, Opcodes.BYTEARRAY8 -> bytes(BYTES, argument, 9);
-      case Opcodes.FRAME -> afterFraming();
+      case Opcodes.FRAME, Opcodes.MEMOIZE -> {
+        skipFiller();
+        yield scalar();
+      }
       default -> NO_SCALAR;
     };
   }
@@ -110,11 +118,30 @@ final class Frame extends InputStream {
     return bits << Integer.SIZE >> Integer.SIZE;
   }
 
-  private int afterFraming() throws IOException {
-    while ((data[position] & 0xff) == Opcodes.FRAME) {
-      advance(1 + Long.BYTES);
+  /** Reads the next opcode if it is this one. Passes over filler. */
+  boolean accept(int opcode) throws IOException {
+    if ((data[position] & 0xff) != opcode && !(skipFiller() && (data[position] & 0xff) == opcode)) {
+      return false;
     }
-    return scalar();
+    position++; // The padding holds no opcode, so this stays within the pickle.
+    return true;
+  }
+
+  /** Passes over framing, and over memo entries, which only {@link GuardedUnpickler} looks up. */
+  private boolean skipFiller() throws IOException {
+    int start = position;
+    for (int opcode = data[position] & 0xff;
+        opcode == Opcodes.FRAME || opcode == Opcodes.MEMOIZE;
+        opcode = data[position] & 0xff) {
+      advance(opcode == Opcodes.FRAME ? 1 + Long.BYTES : 1);
+    }
+    return position > start;
+  }
+
+  /** Whether the text just read is this. */
+  boolean holds(byte[] text) {
+    return value == text.length
+        && Arrays.equals(data, position - text.length, position, text, 0, text.length);
   }
 
   private int integer(int length) throws IOException {

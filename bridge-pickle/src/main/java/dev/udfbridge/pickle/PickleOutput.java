@@ -1,14 +1,14 @@
 package dev.udfbridge.pickle;
 
-import dev.udfbridge.core.value.CellReader;
 import dev.udfbridge.core.value.LittleEndian;
-import dev.udfbridge.core.value.Utf8;
 import io.netty.buffer.ByteBuf;
 import java.io.OutputStream;
 import net.razorvine.pickle.Opcodes;
 
 /** An unsynchronised stream into a buffer, which writes the commonest values without garbage. */
 final class PickleOutput extends OutputStream {
+  static final int SHORT_BYTES = 32;
+
   /** The longest opcode with a number: LONG1, its length and eight bytes. */
   private static final int HEADROOM = 16;
 
@@ -30,10 +30,12 @@ final class PickleOutput extends OutputStream {
 
   @Override
   public void write(byte[] bytes, int offset, int length) {
-    if (reserve(length)) {
+    if (length <= chunk.length / 4) {
+      reserve(length);
       System.arraycopy(bytes, offset, chunk, size, length);
       size += length;
     } else {
+      flush();
       target.writeBytes(bytes, offset, length);
     }
   }
@@ -70,58 +72,30 @@ final class PickleOutput extends OutputStream {
     }
   }
 
-  /** Copies a string or binary cell. Returns false if it should be UTF-8 and is not. */
-  boolean writeBytes(CellReader cells, int index, boolean text) {
-    int start = cells.start(index);
-    int length = cells.end(index) - start;
-    writeHeader(text, length);
-    if (reserve(length)) {
-      cells.copyBytes(start, chunk, size, length);
-      size += length;
-      return !text || Utf8.isValid(chunk, size - length, length);
+  /** As {@code write}, from an array that has {@link #SHORT_BYTES} more after them. */
+  void writePadded(byte[] bytes, int offset, int length) {
+    if (length > SHORT_BYTES) {
+      write(bytes, offset, length);
+      return;
     }
-    return writeInPieces(cells, start, start + length, text);
+    reserve(SHORT_BYTES);
+    // A fixed number of words costs less than a call or a branch on the length.
+    for (int i = 0; i < SHORT_BYTES; i += Long.BYTES) {
+      LittleEndian.setLong(chunk, size + i, LittleEndian.getLong(bytes, offset + i));
+    }
+    size += length;
   }
 
-  /** Passes a large value through the chunk, which is empty and stays in the cache. */
-  private boolean writeInPieces(CellReader cells, int start, int end, boolean text) {
-    for (int at = start; at < end; ) {
-      int length = Math.min(chunk.length, end - at);
-      cells.copyBytes(at, chunk, 0, length);
-      if (text && at + length < end) {
-        length = lastCharacterStart();
-      }
-      if (text && !Utf8.isValid(chunk, 0, length)) {
-        return false;
-      }
-      target.writeBytes(chunk, 0, length);
-      at += length;
-    }
-    return true;
-  }
-
-  /** A character has at most three bytes after its first, and each of those is 10xxxxxx. */
-  private int lastCharacterStart() {
-    int at = chunk.length - 1;
-    while (at > chunk.length - 4 && (chunk[at] & 0xc0) == 0x80) {
-      at--;
-    }
-    return at;
-  }
-
-  private void opcode(int opcode, long argument, int width) {
+  void opcode(int opcode, long argument, int width) {
     reserve(HEADROOM);
     chunk[size] = (byte) opcode;
     LittleEndian.setLong(chunk, size + 1, argument);
     size += 1 + width;
   }
 
-  /** Makes room in the chunk. If it is too small for that, it is left empty. */
-  private boolean reserve(int length) {
-    if (length <= chunk.length - size) {
-      return true;
+  private void reserve(int length) {
+    if (length > chunk.length - size) {
+      flush();
     }
-    flush();
-    return length <= chunk.length;
   }
 }

@@ -20,8 +20,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Pyrolite's pickler, held to raw values and made exact for them. It writes one pickle.
  *
- * <p>The memo is off, as it confuses equal values of different types, and would let two rows share
- * a list. The static registries, which a host such as Spark fills, are never consulted.
+ * <p>Pyrolite's memo is off, as it confuses equal values of different types, and would let two rows
+ * share a list. The static registries, which a host such as Spark fills, are never consulted.
  */
 final class RawPickler extends Pickler {
   /** A value that pickles itself. */
@@ -37,12 +37,14 @@ final class RawPickler extends Pickler {
   private static final int DECIMAL_MEMO = 0;
 
   private final PickleOutput output;
+  private final KeyMemo keyMemo;
   private boolean knowsDecimal;
 
   private RawPickler(PickleOutput output) {
     super(false);
     this.output = output;
     this.out = output;
+    keyMemo = new KeyMemo(output);
   }
 
   /** Appends a whole pickle to {@code target}, or nothing if it fails. */
@@ -62,6 +64,10 @@ final class RawPickler extends Pickler {
       target.writerIndex(start);
       throw e;
     }
+  }
+
+  KeyMemo keyMemo() {
+    return keyMemo;
   }
 
   PickleOutput output() {

@@ -109,6 +109,16 @@ class BatchPicklerTest extends CodecTest {
   }
 
   @Test
+  void refusesACharacterThatTwoCellsShare() {
+    try (Batch batch = column(Simple.STRING, List.of("a", "é", "b"))) {
+      batch.vector(0).getOffsetBuffer().setInt(2 * Integer.BYTES, 2);
+      BatchPickler pickler = new BatchPickler(List.of(Simple.STRING));
+      assertThatThrownBy(() -> written(out -> pickler.columns(batch, out)))
+          .hasMessageContainingAll("Row 1", "not valid UTF-8");
+    }
+  }
+
+  @Test
   void refusesBrokenTextAndAppendsNothing() {
     VarCharVector vector = new VarCharVector("s", allocator);
     vector.setSafe(0, new byte[100_000]);

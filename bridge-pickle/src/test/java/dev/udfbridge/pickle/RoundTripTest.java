@@ -2,11 +2,15 @@ package dev.udfbridge.pickle;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.udfbridge.core.schema.ArrowFields;
+import dev.udfbridge.core.value.CellWriter;
+import dev.udfbridge.core.value.Cells;
 import dev.udfbridge.core.vector.Batch;
 import dev.udfbridge.types.DataType;
 import dev.udfbridge.types.DataType.Simple;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
+import java.io.IOException;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.Arrays;
@@ -26,7 +30,7 @@ class RoundTripTest extends CodecTest {
 
   @Test
   void randomValuesComeBackTheSame() {
-    for (int i = 0; i < 300; i++) {
+    for (int i = 0; i < 600; i++) {
       DataType type = type(3);
       int rows = i % 30 == 0 ? 2001 : random.nextInt(20);
       check(type, Stream.generate(() -> value(type)).limit(rows).toList());
@@ -39,16 +43,50 @@ class RoundTripTest extends CodecTest {
     check(Simple.BINARY, List.of(new byte[70_000], new byte[255], new byte[256]));
   }
 
+  @Test
+  void listsAndDictsAroundTheSizeOfABatchComeBackTheSame() {
+    for (int size : new int[] {999, 1000, 1001, 2000}) {
+      Map<Object, Object> entries = new LinkedHashMap<>();
+      IntStream.range(0, size).forEach(i -> entries.put("k".repeat(i % 70) + i, i));
+      check(DataType.parse("map<string,int>"), List.of(entries, Map.of(), entries));
+      check(DataType.parse("array<int>"), List.of(List.copyOf(entries.values()), List.of()));
+    }
+    Map<String, Integer> longKeys = Map.of("é".repeat(9000), 1, "é".repeat(9001), 2, "", 3);
+    check(DataType.parse("map<string,int>"), List.of(longKeys, longKeys));
+  }
+
+  @Test
+  void usualResultsAreReadInOnePass() throws IOException {
+    String rows =
+        """
+        [None, (None, None, None), ([], {}, None), ([None], {'a': None}, (None, 1)),
+         ([(1, 'a', 1.5, True)], {'a': Decimal('1.5'), 'b': Decimal('2.5')}, (1, 2)), None] * 400
+        """;
+    DataType type =
+        DataType.parse(
+            "a array<struct<a:int,b:string,c:float,d:boolean>>, b map<string,decimal(3,1)>,"
+                + " c struct<a:int,b:int>");
+    CellWriter writer = Cells.writer(ArrowFields.of("_0", type, "UTC"));
+    byte[] pickle = python.eval("flat(" + rows + ")[2:]");
+    Frame frame = new Frame(Arrays.copyOf(pickle, pickle.length + Frame.PADDING), pickle.length);
+    new CellScanner(new CellDecoder(writer, true)).list(frame);
+    assertThat(writer.size()).isEqualTo(2400);
+  }
+
   private void check(DataType type, List<?> values) {
     BatchPickler pickler = new BatchPickler(List.of(type));
     BatchUnpickler unpickler = unpickler(type);
     try (Batch batch = column(type, values);
         Batch flat =
             unpickler.columns(echo("flat(x[1:])", written(o -> pickler.columns(batch, o))));
+        // With a None that is pushed and popped at its end, a pickle cannot be read in one pass.
+        Batch general =
+            unpickler.columns(
+                echo("flat(x[1:])[:-1] + b'N0.'", written(o -> pickler.columns(batch, o))));
         Batch stock =
             unpickler.values(
                 echo("memo([row[0] for row in x])", written(o -> pickler.rows(batch, o))))) {
-      for (Batch result : List.of(batch, flat, stock)) {
+      for (Batch result : List.of(batch, flat, stock, general)) {
         result.vector(0).accept(new ValidateVectorBufferVisitor(), null);
         result.vector(0).accept(new ValidateVectorDataVisitor(), null);
         assertThat(text(values(result, 0))).as("%s", type).isEqualTo(text(values));

@@ -34,6 +34,7 @@ public final class CellReader {
   private final DataType type;
   private final int width;
   private final boolean hasNulls;
+  private final ArrowBuf validity;
   private final ArrowBuf data;
   private final ArrowBuf offsets;
   private final List<CellReader> children;
@@ -46,6 +47,7 @@ public final class CellReader {
     boolean hasBytes = type == Simple.STRING || type == Simple.BINARY;
     boolean repeats = type instanceof DataType.ArrayOf || type instanceof DataType.MapOf;
     boolean hasData = !repeats && type != Simple.VOID && !(type instanceof DataType.Struct);
+    validity = type == Simple.VOID ? NO_BUFFER : vector.getValidityBuffer();
     data = hasData ? vector.getDataBuffer() : NO_BUFFER;
     offsets = hasBytes || repeats ? vector.getOffsetBuffer() : NO_BUFFER;
     children = childrenOf(vector, type);
@@ -78,8 +80,16 @@ public final class CellReader {
     return children;
   }
 
+  public int size() {
+    return vector.getValueCount();
+  }
+
   public boolean isNull(int index) {
-    return hasNulls && vector.isNull(index);
+    return hasNulls && (type == Simple.VOID || !bit(validity, index));
+  }
+
+  private static boolean bit(ArrowBuf bits, int index) {
+    return (bits.getByte(index >> 3) >> (index & 7) & 1) != 0;
   }
 
   /** The raw value, or null. */
@@ -102,7 +112,7 @@ public final class CellReader {
   }
 
   public boolean getBoolean(int index) {
-    return (data.getByte(index >> 3) >> (index & 7) & 1) != 0;
+    return bit(data, index);
   }
 
   /** An integer, or the count that stands for a date, time, timestamp or interval. */
