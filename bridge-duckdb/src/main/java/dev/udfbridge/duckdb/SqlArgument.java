@@ -47,30 +47,30 @@ final class SqlArgument {
   // The casts must bind for every type, whichever branch is taken. The user's functions may hide
   // DuckDB's own, so those are named in full. As a VARIANT an instant is written in UTC; in the
   // session's zone the seconds of an old offset would be lost. DuckDB folds nothing inside a
-  // lambda,
-  // so this runs for each chunk: there an OR costs a sort, and a lane of NULLs more than one of
-  // zeros.
+  // lambda, so this runs for each chunk: there one comparison is far cheaper than IN or OR, and a
+  // lane of zeros cheaper than one of NULLs.
   private static final String SPREAD =
       """
-      CASE WHEN $type IN $integers THEN TRY_CAST($value AS BIGINT)
-        WHEN $type NOT IN $moments THEN 0
+      CASE WHEN $integer THEN TRY_CAST($value AS BIGINT)
+        WHEN $timeless THEN 0
         WHEN $value IS NULL THEN NULL
         ELSE coalesce(CASE $type
           WHEN 'DATE' THEN CASE WHEN system.main.isfinite(TRY_CAST($value AS DATE))
             THEN TRY_CAST($value AS DATE) - DATE '1970-01-01' END
           WHEN 'TIMESTAMP' THEN system.main.epoch_us(TRY_CAST($value AS TIMESTAMP))
           ELSE system.main.epoch_us(TRY_CAST($value AS TIMESTAMPTZ)) END, $infinite) END,
-      CASE WHEN $type IN $reals THEN TRY_CAST($value AS DOUBLE) ELSE 0 END,
-      CASE WHEN $type IN $numbers THEN ''
-        WHEN system.main.regexp_matches($type, '^(STRUCT|TUPLE|MAP)|]$')
+      CASE WHEN $real THEN TRY_CAST($value AS DOUBLE) ELSE 0 END,
+      CASE WHEN $number THEN ''
+        WHEN $nested
           THEN system.main.to_json(
             system.main.replace_type($value, NULL::TIMESTAMPTZ, NULL::VARIANT))::VARCHAR
         ELSE $value::VARCHAR END"""
+          .replace("$integer", isType(true, INTEGERS))
+          .replace("$timeless", isType(false, MOMENTS))
+          .replace("$real", isType(true, REALS))
+          .replace("$number", isType(true, INTEGERS, MOMENTS, REALS))
+          .replace("$nested", isType(true, Set.of("(?s)(STRUCT|TUPLE|MAP).*|.*]")))
           .replace("$type", "system.main.typeof($value)")
-          .replace("$integers", list(INTEGERS))
-          .replace("$moments", list(MOMENTS))
-          .replace("$reals", list(REALS))
-          .replace("$numbers", list(INTEGERS, MOMENTS, REALS))
           .replace("$infinite", Long.toString(INFINITE));
 
   private final String sqlType;
@@ -89,13 +89,14 @@ final class SqlArgument {
     return SPREAD.replace("$value", variable);
   }
 
-  private static String list(Set<?>... types) {
-    return Arrays.stream(types)
-        .flatMap(Set::stream)
-        .map(Object::toString)
-        .sorted()
-        .map(Sql::text)
-        .collect(Collectors.joining(", ", "(", ")"));
+  private static String isType(boolean wanted, Set<?>... patterns) {
+    String any =
+        Arrays.stream(patterns)
+            .flatMap(Set::stream)
+            .map(Object::toString)
+            .sorted()
+            .collect(Collectors.joining("|"));
+    return "system.main.regexp_full_match($type, '%s') = %b".formatted(any, wanted);
   }
 
   DataType type() {
