@@ -38,4 +38,30 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>default-test</id>
+            <configuration>
+              <excludedGroups>add-opens</excludedGroups>
+            </configuration>
+          </execution>
+          <execution>
+            <id>add-opens</id>
+            <goals>
+              <goal>test</goal>
+            </goals>
+            <configuration>
+              <groups>add-opens</groups>
+              <argLine>--add-opens=java.base/java.nio=ALL-UNNAMED</argLine>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>

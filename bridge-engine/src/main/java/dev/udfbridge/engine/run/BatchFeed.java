@@ -61,9 +61,8 @@ final class BatchFeed implements Feed {
 
   private Parcel pack(Batch batch) {
     try (Batch arguments = outbound.arguments(batch)) {
-      ByteBuf bytes = buffers.take(arguments.bytes());
+      ByteBuf bytes = buffers.encode(arguments, outbound.encoder());
       try {
-        outbound.encoder().write(arguments, bytes);
         Shelf.Item held = task.type().has(Trait.UNMATCHED) ? null : shelf.put(batch);
         return new Parcel(bytes.retain(), row, batch.rows(), held, null, false);
       } finally {
@@ -83,9 +82,9 @@ final class BatchFeed implements Feed {
 
   @Override
   public void close() {
-    try (shelf;
-        buffers) {
-      input.close();
+    try (input;
+        shelf) {
+      buffers.close();
     }
   }
 }
