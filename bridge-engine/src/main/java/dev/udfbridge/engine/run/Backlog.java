@@ -55,6 +55,7 @@ sealed interface Backlog {
     private long quickNanos = DEPTH_NANOS;
 
     private long parcelReplyBytes;
+    private long heardAt;
 
     Reported(Connection connection, int inFlight) {
       this.connection = connection;
@@ -72,6 +73,7 @@ sealed interface Backlog {
     @Override
     public void onProgress(Progress before, Progress after, long replied) {
       consumed = after.consumed();
+      heardAt = System.nanoTime();
       finishedNanos += after.busyNanos() - before.busyNanos();
       while (!unread.isEmpty() && unread.element().end <= consumed) {
         Unread finished = unread.remove();
@@ -124,7 +126,8 @@ sealed interface Backlog {
     public long spareNanos() {
       // The oldest parcel may be all but done, and a worker stops when its replies fill the socket.
       long fitting = connection.capacity() / Math.max(1, parcelReplyBytes);
-      return whole() < 3 ? 0 : Math.min(whole() - 1, fitting) * quickNanos;
+      long unheard = System.nanoTime() - heardAt;
+      return whole() < 3 ? 0 : Math.max(0, Math.min(whole() - 1, fitting) * quickNanos - unheard);
     }
   }
 
