@@ -29,6 +29,7 @@ from udfbridge._values.arrow import arrow_type, list_reader, list_writer, sequen
 from udfbridge._values.loops import rows_loop
 from udfbridge._values.misfit import convert_rows
 from udfbridge._values.pandas_container import PandasContainer
+from udfbridge._values.pyarrow_container import PyarrowContainer
 from udfbridge._values.results import all_fit, list_converter
 from udfbridge._values.row_arguments import argument_converter
 from udfbridge._values.row_results import row_results
@@ -274,3 +275,23 @@ def test_held_frames_of_many_dtypes_join_as_each_would_convert(dtype):
         collector.add(pd.DataFrame({"x": values}, copy=False))
         values[:] = 1
     assert same(list_reader(dtype)(collector.finish()[0]), due)
+
+
+def test_pyarrow_frames_held_whole_join_with_those_that_need_a_check():
+    rng, struct = np.random.default_rng(5), struct_of(n=t.LongType(), text=t.StringType())
+    collector, due = PyarrowContainer(UTC).frame_collector(struct), []
+    for _ in range(80):
+        numbers = rng.integers(100, size=rng.choice([0, 3, 50]))
+        exact = pa.table({"n": numbers, "text": pa.array([str(n) for n in numbers], pa.string())})
+        frame = [
+            exact.slice(1),
+            pa.concat_tables([exact, exact.replace_schema_metadata({"a": "b"})]),
+            pa.record_batch([column.combine_chunks() for column in exact.columns], exact.schema),
+            exact.select(["text", "n"]),
+            exact.cast(pa.schema({"n": pa.int8(), "text": pa.large_string()})),
+            exact.schema.empty_table(),
+        ][rng.integers(6)]
+        due += frame.to_pylist()
+        assert collector.add(frame) == len(frame)
+        numbers[:] = -1
+    assert pa.table(collector.finish(), struct.fieldNames()).to_pylist() == due

@@ -8,7 +8,7 @@ from typing import Any
 import pyarrow as pa
 
 from udfbridge import types
-from udfbridge._values.arrow_types import one_array
+from udfbridge._values.arrow_types import arrow_type, one_array, too_large
 from udfbridge._values.arrow_write import list_writer
 from udfbridge._values.columns import ColumnWriter, Frame, FrameWriter, Piece
 from udfbridge._values.misfit import Misfit, describe
@@ -30,10 +30,16 @@ class FrameCollector:
         self._writers = [writer.write for writer in self._fields.writers]
         self._sized = [at for at, field in enumerate(struct) if isinstance(field.dataType, _SIZED)]
         self._row_bytes = _BYTES_PER_VALUE * len(struct)
-        self._frames: list[list[Piece]] = []
+        keeps_whole = not kind.nan_is_null and hasattr(pa, "concat_batches")  # From pyarrow 19.
+        self._schema = pa.schema(list(arrow_type(struct, session))) if keeps_whole else None
+        self._frames: list[list[Piece] | pa.RecordBatch] = []
 
     def add(self, result: Any, /) -> int:
         try:
+            if self._schema and (whole := _snapshot_if_exact(result, self._schema)):
+                self._frames.append(whole)
+                self.nbytes += whole.get_total_buffer_size()
+                return len(whole)
             frame = self._split(result)
             pieces = self._fields.convert(frame, self._holders)
         except Misfit as misfit:
@@ -61,13 +67,33 @@ class FrameCollector:
     def finish(self) -> list[pa.Array]:
         frames, self._frames, self.nbytes = self._frames, [], 0
         try:
+            parts: list[list[Piece]] = []
+            for kind, run in groupby(frames, type):
+                alike = list(run)
+                parts += alike if kind is list else [_concatenate(alike).columns]
             return [
-                _join(writer, [pieces[at] for pieces in frames])
+                _join(writer, [pieces[at] for pieces in parts])
                 for at, writer in enumerate(self._fields.writers)
             ]
         except Misfit as misfit:  # Only the size can be wrong by now, and the last frame tipped it.
             misfit.item = len(frames) - 1
             raise
+
+
+def _snapshot_if_exact(result: Any, schema: pa.Schema) -> pa.RecordBatch | None:
+    """A copy of a pyarrow frame that has rows and just the declared columns, so needs no check."""
+    kind = type(result)
+    if (kind is pa.Table or kind is pa.RecordBatch) and result.schema.equals(schema):
+        batches = result.to_batches() if kind is pa.Table else [result]
+        return _concatenate(batches) if batches else None
+    return None
+
+
+def _concatenate(batches: list[pa.RecordBatch]) -> pa.RecordBatch:
+    try:
+        return pa.concat_batches(batches)
+    except (pa.ArrowInvalid, pa.ArrowCapacityError):  # One schema, so it is their size.
+        raise too_large() from None
 
 
 def _join(writer: ColumnWriter, pieces: list[Piece]) -> pa.Array:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence, Sized
-from contextlib import suppress
 from itertools import chain
 from typing import Any
 
@@ -58,9 +57,6 @@ class ColumnWriter:
 
     def hold(self, column: Any) -> Piece:
         """A snapshot of ``column``."""
-        if type(column) is pa.ChunkedArray and not self.nan_is_null and column.type == self.kind:
-            with suppress(pa.ArrowException):  # It has no chunk, or too many bytes for one.
-                return pa.concat_arrays(column.chunks)
         array = self._write_fast(column)
         return self._to_raw(self._values(column)) if array is None else snapshot(array)
 
