@@ -1,17 +1,22 @@
 """Arrow streams in and out."""
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+from types import SimpleNamespace
 from typing import Any, NamedTuple
 
 import pyarrow as pa
 
 from udfbridge._values.arrow import arrow_type, list_writer, sequence_reader
 from udfbridge._worker.channel import ARROW_OUTPUT, INT
-from udfbridge._worker.pieces import in_pieces
+from udfbridge._worker.pieces import PIECE_BYTES, in_pieces
 from udfbridge._worker.task import Task
 from udfbridge.types import DataType
 
 _END_OF_STREAM = b"\xff\xff\xff\xff\0\0\0\0"
+
+# Less than this is copied sooner than it is taken apart.
+_LEAST_UNCOPIED_BYTES = 128 << 10
 
 
 class Batch(NamedTuple):
@@ -44,20 +49,41 @@ class ArrowOutput:
         self._started = False
 
     def write(self, columns: Sequence[pa.Array]) -> int:
-        """Copies the columns out, and gives the number of bytes written."""
+        """Sends or copies the columns, so that they may change, and gives the number of bytes."""
         rows, total = len(columns[0]), 0
-        if rows and not self._started:
+        if not rows:
+            return 0
+        if not self._started:
             self._started = True
             self._channel.write(INT.pack(ARROW_OUTPUT), self._schema.serialize())
-        for frame in in_pieces(columns, rows, self._encode) if rows else ():
+        if self._in_struct:
+            columns = [pa.StructArray.from_arrays(columns, fields=self._fields)]
+        batch = pa.RecordBatch.from_arrays(columns, schema=self._schema)
+        if batch.get_total_buffer_size() >= _LEAST_UNCOPIED_BYTES:
+            parts = self._parts_of(batch)
+            if (size := sum(map(len, parts))) <= PIECE_BYTES:
+                self._channel.write_now(parts)
+                return size
+        for frame in in_pieces([batch], rows, lambda piece, _: piece[0].serialize()):
             self._channel.write(frame)
             total += len(frame)
         return total
 
-    def _encode(self, columns: Sequence[pa.Array], rows: int) -> pa.Buffer:
-        if self._in_struct:
-            columns = [pa.StructArray.from_arrays(columns, fields=self._fields)]
-        return pa.RecordBatch.from_arrays(columns, schema=self._schema).serialize()
+    @cached_property
+    def _parts_of(self) -> Callable[[pa.RecordBatch], list[Any]]:
+        """From a batch to its message, in parts that share its memory."""
+        written: list[Any] = []
+        sink = SimpleNamespace(write=written.append, closed=False)
+        writer = pa.ipc.new_stream(sink, self._schema)
+
+        def parts_of(batch: pa.RecordBatch) -> list[Any]:
+            writer.write_batch(batch)
+            parts, written[:] = written[:], []
+            return parts
+
+        nothing = [pa.nulls(0, field.type) for field in self._schema]
+        parts_of(pa.RecordBatch.from_arrays(nothing, schema=self._schema))  # Takes the schema away.
+        return parts_of
 
     def finish(self) -> None:
         if self._started:

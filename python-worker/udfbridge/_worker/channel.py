@@ -26,6 +26,7 @@ STOPPED: Final = 2**63 - 1
 MAX_FRAME_BYTES: Final = 1 << 30
 FLUSH_BYTES: Final = 1 << 20
 _STALE_SECONDS: Final = 0.02
+_MOST_PARTS: Final = 500  # For one call of writev, whose own limit is 1,024.
 
 INT: Final = struct.Struct(">i")
 _PROGRESS: Final = struct.Struct(">i5q")
@@ -138,11 +139,17 @@ class Channel:
         with self._writing:
             self._pending += parts
             self._pending_bytes += sum(map(len, parts))
-            if self._pending_bytes > FLUSH_BYTES or len(self._pending) > 500:
-                phase = self.clock.phase
-                self.clock.enter(SOCKET)
-                self.flush()
-                self.clock.enter(phase)
+            if self._pending_bytes > FLUSH_BYTES or len(self._pending) > _MOST_PARTS:
+                self.write_now([])
+
+    def write_now(self, parts: list[Any]) -> None:
+        """Sends what is queued, and then these buffers, which may change afterwards."""
+        with self._writing:
+            self._pending += parts
+            phase = self.clock.phase
+            self.clock.enter(SOCKET)
+            self.flush()
+            self.clock.enter(phase)
 
     def write_error(self, *texts: str) -> None:
         encoded = [text.encode(errors="backslashreplace") for text in texts]
@@ -160,7 +167,7 @@ class Channel:
             parts, self._pending, self._pending_bytes = self._pending, [], 0
             while parts:
                 try:
-                    sent = os.writev(self._source.fileno(), parts)
+                    sent = os.writev(self._source.fileno(), parts[:_MOST_PARTS])
                 except ConnectionError:
                     raise Disconnected from None
                 while parts and sent >= len(parts[0]):

@@ -4,6 +4,7 @@ import static dev.udfbridge.e2e.Rows.column;
 import static dev.udfbridge.e2e.Rows.numbers;
 import static dev.udfbridge.e2e.Rows.row;
 import static dev.udfbridge.e2e.Rows.values;
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.udfbridge.Argument;
@@ -15,8 +16,10 @@ import dev.udfbridge.Udf;
 import dev.udfbridge.types.Row;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** Scalar, iterator and map functions, and the table function that takes batches. */
@@ -259,6 +262,28 @@ class BatchContractTest extends Contract {
         .allMatch(transfer -> transfer.columns().equals(List.of(List.of(0))))
         .map(Transfer::pandas)
         .containsExactly(form == Form.PANDAS, false, form == Form.PANDAS);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"1, 10", "1, 50000", "1500, 31"})
+  void aFunctionMayRefillWhatItHasYielded(int width, int rows) {
+    String source =
+        """
+        from typing import Iterator
+        import numpy as np
+        import pyarrow as pa
+
+        def refills(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+            columns = np.zeros((%d, %d), np.int32)
+            for x in [x for batch in batches for x in batch["x"].to_pylist()]:
+                columns[:] = x
+                yield pa.record_batch({f"c{at}": column for at, column in enumerate(columns)})
+        """;
+    String returns = IntStream.range(0, width).mapToObj("c%d int"::formatted).collect(joining(","));
+    Udf refills = PythonModule.source(source.formatted(width, rows)).udf("refills");
+    Pipeline last = rig.range(3).map(refills.returns(returns)).select("c" + (width - 1));
+    assertThat(last.toList(Integer.class))
+        .isEqualTo(IntStream.range(0, 3 * rows).mapToObj(row -> row / rows).toList());
   }
 
   @Test
