@@ -9,7 +9,9 @@ import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.EventLoop;
+import io.netty.channel.nio.AbstractNioChannel;
 import java.io.IOException;
+import java.nio.channels.SocketChannel;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
@@ -44,7 +46,7 @@ public final class Connection {
   private final ChannelFutureListener onSent = sent -> sent();
   private volatile Runnable doorbell = () -> {};
   private volatile @Nullable Consumer<ByteBuf> tap;
-  private volatile boolean connected;
+  private volatile @Nullable SocketChannel socket;
   private volatile int capacity;
 
   // Touched on the event loop only.
@@ -88,7 +90,7 @@ public final class Connection {
 
   /** Whether the worker has ever connected. */
   public boolean connected() {
-    return connected;
+    return socket != null;
   }
 
   /** The bytes that the system lets one side write while the other does not read. */
@@ -101,12 +103,29 @@ public final class Connection {
     return unsent.get() == 0;
   }
 
-  /** Takes ownership of {@code bytes}, and never blocks. */
+  /** Takes ownership of {@code bytes}, and never blocks. One thread at a time. */
   public void send(ByteBuf bytes) {
+    if (takesData() && writeAtOnce(bytes)) {
+      bytes.release();
+      return;
+    }
     unsent.incrementAndGet();
     if (!onLoop(() -> write(bytes))) {
       bytes.release();
     }
+  }
+
+  /** Writes what the socket takes now, which spares waking the event loop. True if that is all. */
+  private boolean writeAtOnce(ByteBuf bytes) {
+    SocketChannel open = socket;
+    try {
+      if (open != null) {
+        bytes.readBytes(open, bytes.readableBytes());
+      }
+    } catch (IOException e) {
+      return false; // The event loop meets the same failure.
+    }
+    return !bytes.isReadable();
   }
 
   /** Leaves the socket unread for a while, unless that is so already. Sending goes on. */
@@ -179,7 +198,7 @@ public final class Connection {
     }
     channel = greeted;
     capacity = Objects.requireNonNullElse(greeted.config().getOption(ChannelOption.SO_SNDBUF), 0);
-    connected = true;
+    socket = (SocketChannel) ((AbstractNioChannel) greeted).unsafe().ch();
     stopListening();
     greeted.pipeline().addLast(new Receiver());
     early.forEach(this::write);

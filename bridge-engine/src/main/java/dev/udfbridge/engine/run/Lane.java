@@ -97,7 +97,9 @@ final class Lane implements AutoCloseable {
     sent += bytes.readableBytes();
     job.meter().bytesSent += bytes.readableBytes();
     show(true, bytes);
+    long start = System.nanoTime();
     connection.send(bytes);
+    job.meter().blockedNanos += System.nanoTime() - start;
   }
 
   /** Runs on the event loop, so the start is timed even while the job's thread is busy. */
