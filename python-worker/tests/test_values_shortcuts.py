@@ -174,24 +174,53 @@ def test_a_yielded_array_is_read_before_it_changes():
 
 @pytest.mark.parametrize("dtype", SIMPLE_TYPES, ids=str)
 def test_object_columns_agree_with_the_table(dtype):
-    container, vector = PandasContainer(UTC), t.ArrayType(dtype)
+    vector = t.ArrayType(dtype)
+    key = t.StringType() if dtype == t.NullType() else dtype
     usual = usual_values(random.Random(1), dtype, 3)
     for value in ODD_VALUES:
         cells = [*usual, None, value]
+        keys = [*usual, value] if isinstance(value, Hashable) else usual
         for declared, column in (
             (dtype, cells),
             (dtype, [*usual, value]),
             (vector, [usual, None, [], cells]),
             (vector, [objects(usual), None, objects(cells)]),
+            (t.MapType(t.StringType(), dtype), [{"a": usual[0]}, None, {}, {"b": value, "": None}]),
+            (t.MapType(key, t.LongType()), [dict.fromkeys(keys, 1), None]),
         ):
-            due = outcome(convert_rows, result_converter(declared, UTC, True), column)
-            found = outcome(
-                container.column_result(declared), pd.Series(objects(column), dtype=object), None
-            )
-            if not isinstance(found, str):
-                found.validate(full=True)
-                found = list_reader(declared)(found)
-            assert same(found, due), column
+            assert same(*written(declared, column)), column
+
+
+def written(declared, column):
+    """What a pandas function's column becomes, and what the table makes of each of its values."""
+    due = outcome(convert_rows, result_converter(declared, UTC, True), column)
+    write = PandasContainer(UTC).column_result(declared)
+    found = outcome(write, pd.Series(objects(column), dtype=object), None)
+    if not isinstance(found, str):
+        found.validate(full=True)
+        found = list_reader(declared)(found)
+    return found, due
+
+
+@pytest.mark.parametrize("dtype", SIMPLE_TYPES[:7], ids=str)
+def test_many_vectors_agree_with_the_table(dtype):
+    odd = [np.zeros((1, 1)), np.zeros(()), np.arange(9.0)[::-4], np.array([np.nan, 0.5]), [1]]
+    odd += [np.array([2**53 + 1]), np.ones(1, ">f8"), np.ma.masked_all(1), np.nan]
+    for code in "bqfd?":
+        usual = [np.arange(at % 3).astype(code) for at in range(1000)]
+        for last in (None, *odd):
+            assert same(*written(t.ArrayType(dtype), [*usual, None, last])), (code, last)
+
+
+@pytest.mark.parametrize(
+    "dtype", [t.DecimalType(38, 18), t.DecimalType(38, 0), t.DecimalType(5, 2)]
+)
+def test_columns_of_decimals_agree_with_the_table(dtype):
+    rng = random.Random(5)
+    for _ in range(2000):
+        digits = rng.randrange(10 ** rng.randrange(45)) * rng.choice([1, -1])
+        value = Decimal(f"{digits}E{rng.choice([0, -dtype.scale, rng.randint(-45, 5)])}")
+        assert same(*written(dtype, [None, value])), value
 
 
 CLOCK_EDGES = {
@@ -235,6 +264,17 @@ def test_pandas_gets_the_objects_that_a_row_function_gets(dtype):
     for _ in range(30):
         raw = random_column(rng, dtype)
         assert same(PandasContainer(UTC).column(dtype)(list_writer(dtype, UTC)(raw)).tolist(), raw)
+
+
+def test_arguments_are_the_same_from_arrow_and_from_raw_values():
+    for seed in range(300):
+        rng = random.Random(seed)
+        dtype, session = random_type(rng), Session(rng.choice(ZONES), False)
+        raw = [value for _ in range(6) for value in random_column(rng, dtype, nan=False)]
+        start, convert = rng.randint(0, min(20, len(raw))), argument_converter(dtype, session)
+        column = sequence_reader(dtype)(list_writer(dtype, session)(raw)[start:])
+        due = convert_rows(convert, raw[start:]) if convert else raw[start:]
+        assert same(list(arguments(dtype, session)(column)), due), dtype
 
 
 def test_arrays_are_the_same_whether_or_not_pandas_is_loaded(monkeypatch):

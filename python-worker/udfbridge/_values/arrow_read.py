@@ -2,25 +2,31 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from decimal import Decimal
+from decimal import Context, Decimal, localcontext
+from functools import partial
 from itertools import islice, pairwise, repeat
-from operator import sub
+from operator import mul, sub
 from typing import Any
 
 import pyarrow as pa
 
 from udfbridge import types
+from udfbridge._row import row_class
 from udfbridge._values.arrow_types import NUMBER_CODES
 from udfbridge._values.misfit import Misfit, blame_owner, convert_rows, show
-from udfbridge._values.row_arguments import argument_dict
+from udfbridge._values.row_arguments import FEW_ROWS, argument_dict, arguments, needs_conversion
+from udfbridge._values.session import Session
 
 Reader = Callable[[pa.Array], list[Any]]
 
 # Older releases make a scalar object of each value on the way to a list.
 _QUICK_LISTS = int(pa.__version__.partition(".")[0]) >= 26
 _AS_PYARROW_READS = (types.IntegralType, types.FloatType, types.DoubleType, types.StringType)
+
+_EXACT = Context(38, Emin=-999, Emax=999, clamp=0, traps=[])
 
 _STORAGE = {
     "b": pa.int8(),
@@ -51,13 +57,49 @@ def list_reader(dtype: types.DataType) -> Reader:
 
 
 def sequence_reader(dtype: types.DataType) -> Callable[[pa.Array], Any]:
-    """As ``list_reader``, but numbers with no NULL among them are made only as they are read."""
+    """From a canonical array to a column that ``arguments`` takes.
+
+    Numbers with no NULL among them are made only as they are read, and an array whose raw values
+    would only be converted again stays as it is.
+    """
+    if needs_conversion(dtype):
+        return lambda array: array
     read, code = list_reader(dtype), NUMBER_CODES.get(type(dtype))
     if code is None:
         return read
     return lambda array: (
         read(array) if array.null_count or not len(array) else _view(array, code, len(array))
     )
+
+
+def argument_reader(dtype: types.DataType, session: Session) -> Reader:
+    """From a canonical array to a fresh list of what a row function gets."""
+    if not needs_conversion(dtype):
+        return list_reader(dtype)
+    child = partial(argument_reader, session=session)
+    match dtype:
+        case types.ArrayType():
+            return array_reader(child(dtype.elementType))
+        case types.MapType():
+            return map_reader(child(dtype.keyType), child(dtype.valueType))
+        case types.StructType():
+            fields = [child(field.dataType) for field in dtype]
+            return struct_reader(fields, row_class(tuple(dtype.fieldNames())))
+    read, convert = list_reader(dtype), arguments(dtype, session)
+    if sys.modules.get("numpy") is None:  # pyarrow also runs without it.
+        return lambda array: convert(read(array))
+    from udfbridge._values.numpy_arrow import nulls_of, numbers_of
+    from udfbridge._values.numpy_clock import ticks_of
+
+    ticks, code = ticks_of(dtype, session), NUMBER_CODES[type(dtype)]
+
+    def read_times(array: pa.Array) -> list[Any]:
+        at_once = None
+        if ticks and len(array) > FEW_ROWS:
+            at_once = ticks.from_numbers(numbers_of(array, code), nulls_of(array))
+        return at_once or convert(read(array))
+
+    return read_times
 
 
 def array_reader(read_elements: Callable[[pa.Array], Any]) -> Reader:
@@ -96,11 +138,13 @@ def map_reader(read_keys: Reader, read_values: Reader) -> Reader:
     return read
 
 
-def struct_reader(fields: Sequence[Reader]) -> Reader:
+def struct_reader(fields: Sequence[Reader], kind: type[tuple[Any, ...]] = tuple) -> Reader:
     def read(array: pa.Array) -> list[Any]:
         # flatten, unlike field, hides whatever lies under a NULL struct.
         columns = [field(child) for field, child in zip(fields, array.flatten(), strict=True)]
-        return with_nulls(array, list(zip(*columns, strict=True)) or [()] * len(array))
+        rows = zip(*columns, strict=True) if columns else repeat((), len(array))
+        cells = rows if kind is tuple else map(tuple.__new__, repeat(kind), rows)
+        return with_nulls(array, list(cells))
 
     return read
 
@@ -124,9 +168,16 @@ def _to_value(cell: pa.Scalar) -> Any:
 
 
 def _read_decimals(array: pa.Array) -> list[Any]:
-    """By way of text, which keeps the scale and takes a third of the time of ``to_pylist``."""
-    texts = array.cast(pa.string()).to_pylist()
-    return [None if text is None else Decimal(text) for text in texts]
+    """By way of integers or text, in a seventh or a third of the time of ``to_pylist``."""
+    try:
+        unscaled = array.view(pa.decimal128(38)).cast(pa.int64())
+    except pa.ArrowInvalid:
+        texts = array.cast(pa.string()).to_pylist()
+        return [None if text is None else Decimal(text) for text in texts]
+    numbers = _numbers(unscaled, "q", len(array)) if len(array) else []
+    with localcontext(_EXACT):
+        step = Decimal((0, (1,), -array.type.scale))
+        return with_nulls(array, [*map(mul, repeat(step), numbers)])
 
 
 def _read_numbers(array: pa.Array, code: str) -> list[Any]:
@@ -157,8 +208,14 @@ def _elements(array: pa.Array) -> tuple[list[int], pa.Array]:
 
 
 def with_nulls(array: pa.Array, cells: list[Any]) -> list[Any]:
-    if not array.null_count:
-        return cells
-    bitmap = [None, array.buffers()[0]]
-    valid = pa.Array.from_buffers(pa.bool_(), len(array), bitmap, offset=array.offset).to_pylist()
-    return [cell if is_valid else None for cell, is_valid in zip(cells, valid, strict=True)]
+    """Puts None in ``cells`` wherever the array is NULL."""
+    if array.null_count:
+        bits = int.from_bytes(
+            array.buffers()[0][array.offset // 8 :][: len(array) // 8 + 2], "little"
+        )
+        valid = f"{bits >> array.offset % 8:0{len(array)}b}"[::-1]  # A digit for each row.
+        row = -1
+        for _ in range(array.null_count):
+            row = valid.find("0", row + 1)
+            cells[row] = None
+    return cells

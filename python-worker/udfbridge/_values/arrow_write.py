@@ -10,7 +10,7 @@ import struct
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from decimal import Context, Decimal
+from decimal import Decimal
 from functools import reduce
 from itertools import accumulate, compress, count, repeat
 from operator import iconcat, is_
@@ -23,6 +23,7 @@ from udfbridge._values.arrow_read import list_reader
 from udfbridge._values.arrow_types import NUMBER_CODES, arrow_type, too_large
 from udfbridge._values.misfit import Misfit, blame_owner, convert_rows
 from udfbridge._values.results import result_converter
+from udfbridge._values.rules import decimal_text
 from udfbridge._values.session import Session
 
 Writer = Callable[[list[Any]], pa.Array]
@@ -32,7 +33,7 @@ Writer = Callable[[list[Any]], pa.Array]
 _Layout = Callable[[list[Any]], tuple[list[bytes], list[pa.Array] | None]]
 
 # A batch is bounded in bytes, so one with this many rows has small values.
-_MANY_ROWS = 1000
+MANY_ROWS = 1000
 
 _BINARY_DIGITS = bytes.maketrans(b"\0\1", b"01")
 
@@ -71,7 +72,7 @@ def list_writer(dtype: types.DataType, session: Session) -> Writer:
         return write(values)  # It says what is wrong, and where.
 
     def write_bytes(values: list[Any]) -> pa.Array:
-        return write_natively(values) if len(values) >= _MANY_ROWS else write(values)
+        return write_natively(values) if len(values) >= MANY_ROWS else write(values)
 
     def write_numbers(values: list[Any]) -> pa.Array:
         try:
@@ -123,7 +124,8 @@ def _layout(dtype: types.DataType, session: Session) -> tuple[_Layout, Any]:
         case types.BinaryType():
             return _binary_layout, b""
         case types.DecimalType():
-            return _decimal_layout(dtype), Decimal(0)
+            write = list_writer(types.StringType(), session)
+            return _decimal_layout(arrow_type(dtype, session), write), Decimal(0)
         case types.ArrayType():
             write = list_writer(dtype.elementType, session)
             return _list_layout(lambda cells: write(reduce(iconcat, cells, []))), ()
@@ -157,14 +159,9 @@ def _text_layout(values: list[str]) -> tuple[list[bytes], None]:
     return [_pack("i", _offsets(values)), text.encode()], None
 
 
-def _decimal_layout(dtype: types.DecimalType) -> _Layout:
-    shift, scale = Context(dtype.precision).scaleb, Decimal(dtype.scale)
-
-    def layout(values: list[Decimal]) -> tuple[list[bytes], None]:
-        cells = [int(shift(value, scale)).to_bytes(16, "little", signed=True) for value in values]
-        return [b"".join(cells)], None
-
-    return layout
+def _decimal_layout(kind: pa.DataType, write_text: Writer) -> _Layout:
+    """By way of text, which Arrow parses in a third of the time that Python takes to scale."""
+    return lambda values: ([write_text([*map(decimal_text, values)]).cast(kind).buffers()[1]], None)
 
 
 def _list_layout(write_elements: Writer) -> _Layout:

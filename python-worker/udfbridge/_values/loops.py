@@ -143,10 +143,24 @@ def _step(member: Member, it: str) -> Step:
     return Step(source, names)
 
 
+class Usual(NamedTuple):
+    """A test of ``result`` that spares it the rules, and a statement that it gets instead."""
+
+    test: str
+    names: dict[str, Any]
+    action: str = ""
+
+
+_USUAL = """
+if not ({test}):
+    if result is not None:
+        {by_rule}
+"""
+
 _CALLS = """
-def loop(function, rows, done):
+def loop(function, rows, done, {names}):
     for {target} in rows:
-        result = function({arguments})
+        result = {call}
         try:
             {step}
         except Unfit as unfit:
@@ -154,21 +168,30 @@ def loop(function, rows, done):
         done.append(result)
 """
 
-CallLoop = Callable[[Callable[..., Any], Iterable[Any], list[Any]], None]
+# As default arguments they are local variables, which are the quickest to read.
+_BUILTINS = ("type", "len", "list", "dict", "tuple", "int", "float", "str")
+
+CallLoop = Callable[[Any, Iterable[Any], list[Any]], None]
 
 
-def call_loop(result: Member, arity: int, usual: Step | None) -> CallLoop:
+def call_loop(result: Member, arity: int | None, usual: Usual | None = None) -> CallLoop:
     """Calls a function on each row, and appends each raw result to a list.
 
-    A row is the argument itself if there is just one, else a tuple. ``usual`` is an ``if``
-    statement that deals with some values of ``result`` in place of the rules.
+    A row is the argument itself if there is just one, else a tuple. With no ``arity`` there is no
+    function, and the rows are the results.
     """
     step = _step(result, "result")
     if usual:
-        rest = _ANY.format(it="result", by_rule=_BY_RULE.format(it="result")).strip()
-        step = Step(f"{usual.source}\nel{rest}", step.names | usual.names)
-    arguments = ", ".join(f"argument{at}" for at in range(arity))
-    source = _CALLS.format(target=arguments or "_", arguments=arguments, step=step.at(3))
+        source = _USUAL.format(test=usual.test, by_rule=_BY_RULE.format(it="result"))
+        source += f"else:\n    {usual.action}" if usual.action else ""
+        step = Step(source, step.names | usual.names)
+    arguments = ", ".join(f"argument{at}" for at in range(arity or 0))
+    source = _CALLS.format(
+        names=", ".join(f"{name}={name}" for name in (*_BUILTINS, *step.names)),
+        target=arguments or "row",
+        call="row" if arity is None else f"function({arguments})",
+        step=step.at(3),
+    )
     return _define(source, dtype=result.dtype, **step.names)
 
 

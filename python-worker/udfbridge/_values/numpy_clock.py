@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import struct
 from datetime import datetime
 from typing import Any, NamedTuple
 
@@ -42,18 +42,23 @@ class Ticks(NamedTuple):
             cells[nulls] = None
         return cells
 
-    def from_list(self, raw: Sequence[Any]) -> list[Any] | None:
+    def from_list(self, raw: list[Any]) -> list[Any] | None:
         """From raw values, or None if Python does not hold them all."""
-        nulls = None
-        if isinstance(raw, memoryview):
-            numbers = np.asarray(raw)
-        else:
-            numbers = np.array([NAT if tick is None else tick for tick in raw], np.int64)
-            nulls = numbers == NAT
-            if nulls.any() and np.count_nonzero(nulls) != raw.count(None):
-                return None
-            numbers[nulls] = 0
-        return self.objects(numbers, nulls).tolist() if self.holds(numbers) else None
+        pack = struct.Struct(f"={len(raw)}q").pack
+        try:
+            return self.from_numbers(np.frombuffer(pack(*raw), np.int64), None)
+        except struct.error:
+            marked = pack(*[NAT if tick is None else tick for tick in raw])
+        numbers = np.frombuffer(marked, np.int64)
+        nulls = numbers == NAT
+        if any(raw[row] is not None for row in np.flatnonzero(nulls).tolist()):
+            return None
+        return self.from_numbers(numbers, nulls)
+
+    def from_numbers(self, raw: np.ndarray, nulls: np.ndarray | None) -> list[Any] | None:
+        """As ``from_list``. Under a NULL lies any number."""
+        raw = raw if nulls is None else raw * ~nulls
+        return self.objects(raw, nulls).tolist() if self.holds(raw) else None
 
 
 _TICKS = {

@@ -17,8 +17,8 @@ import pyarrow as pa
 from udfbridge import types
 from udfbridge._values.arrow_read import (
     Reader,
+    argument_reader,
     array_reader,
-    list_reader,
     map_reader,
     with_nulls,
 )
@@ -28,7 +28,6 @@ from udfbridge._values.misfit import Misfit, type_text
 from udfbridge._values.numpy_arrow import bits_of, filled, nulls_of, numbers_of, with_offsets_of
 from udfbridge._values.numpy_clock import NAT, ticks_of
 from udfbridge._values.pandas_internals import PANDAS_3, text_maker
-from udfbridge._values.row_arguments import arguments
 from udfbridge._values.rules import LARGEST_EXACT_FLOAT
 from udfbridge._values.session import Session
 from udfbridge._values.zone_table import zone_table
@@ -98,6 +97,8 @@ def _flat_object_reader(dtype: types.DataType, session: Session) -> Callable[[pa
     read, ticks = _cell_reader(dtype, session), ticks_of(dtype, session)
 
     def read_objects(array: pa.Array) -> Any:
+        if isinstance(dtype, types.DecimalType):
+            return _objects(read(array))
         if ticks:
             nulls = nulls_of(array)
             raw = filled(array, _numpy_type(dtype), nulls)
@@ -263,8 +264,7 @@ def _cell_reader(dtype: types.DataType, session: Session) -> Reader:
             return _dict_reader(dtype, session)
         case types.TimestampType() | types.TimestampNTZType():
             return _time_reader(dtype, session, None)
-    read, convert = list_reader(dtype), arguments(dtype, session)
-    return lambda array: convert(read(array))
+    return argument_reader(dtype, session)
 
 
 def _time_reader(dtype: types.DataType, session: Session, missing: Any) -> Reader:

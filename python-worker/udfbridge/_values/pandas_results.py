@@ -2,13 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from contextlib import suppress
-from datetime import date, time
-from decimal import Decimal
-from functools import reduce
-from operator import attrgetter, iconcat
-from types import NoneType
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -21,6 +15,14 @@ from udfbridge._values.clock import NANOS_PER_UNIT
 from udfbridge._values.columns import ColumnWriter, Frame, Piece
 from udfbridge._values.misfit import Misfit, show
 from udfbridge._values.numpy_arrow import packed, to_arrow, with_offsets_of
+from udfbridge._values.object_columns import (
+    Flat,
+    flat_arrays,
+    flat_maps,
+    flat_matrix,
+    short_vectors,
+    simple_writer,
+)
 from udfbridge._values.pandas_internals import split_frame, values_of
 from udfbridge._values.session import Session
 from udfbridge._values.zone_table import in_calendar
@@ -47,10 +49,13 @@ class PandasColumnWriter(ColumnWriter):
         self._fit_without_nan = fitter(dtype, session, nan_is_null=False)
         self._is_text = isinstance(dtype, types.StringType)
         self._own_dtype = _OWN_DTYPES.get(self.kind)
-        self._objects = _native_objects(dtype)
-        self._elements = None
+        self._write_simple = simple_writer(dtype, self.kind, self.from_raw)
+        self._parts: list[PandasColumnWriter] = []
         if isinstance(dtype, types.ArrayType):
-            self._elements = PandasColumnWriter(dtype.elementType, session)
+            self._parts = [PandasColumnWriter(dtype.elementType, session)]
+        elif isinstance(dtype, types.MapType):
+            parts = dtype.keyType, dtype.valueType
+            self._parts = [PandasColumnWriter(part, session) for part in parts]
 
     @staticmethod
     def split(result: Any) -> Frame | None:
@@ -96,34 +101,34 @@ class PandasColumnWriter(ColumnWriter):
             return self._fit_without_nan(array)
         if type(column) is not np.ndarray and type(column) is not list:
             return super()._write_fast(column)
-        if self._elements:
-            return self._write_vectors(self._elements, column)
-        return self._write_objects(column)
+        if type(column) is list:
+            return self._write_objects(column)
+        if column.ndim == 2 and isinstance(self.dtype, types.ArrayType):
+            return self._write_flat(flat_matrix(column))
+        return self._write_objects(column.tolist()) if _holds_objects(column) else None
 
-    def _write_objects(self, column: Any) -> pa.Array | None:
-        if self._objects is None or not (type(column) is list or _holds_objects(column)):
-            return None
-        exact, need_no_rule = self._objects
-        cells = column if type(column) is list else column.tolist()
-        found = {*map(type, cells)}
-        present = (cell for cell in cells if cell is not None) if NoneType in found else cells
-        if found <= {exact, NoneType} and need_no_rule(present):
-            with suppress(pa.ArrowInvalid):  # A decimal with too many digits.
-                return pa.array(cells, self.kind)
-        return None
+    def _write_objects(self, cells: list[Any]) -> pa.Array | None:
+        if isinstance(self.dtype, types.MapType):
+            return self._write_flat(flat_maps(cells, self.dtype.keyType))
+        if not isinstance(self.dtype, types.ArrayType):
+            return self._write_simple(cells)
+        vectors = short_vectors(cells)
+        array = None if vectors is None else self._fit(vectors)
+        return self._write_flat(flat_arrays(cells)) if array is None else array
 
-    def _write_vectors(self, elements: ColumnWriter, column: Any) -> pa.Array | None:
-        flat = _flatten(column)
-        if flat is None or len(flat[0]) >= 2**31:
+    def _write_flat(self, flat: Flat | None) -> pa.Array | None:
+        if flat is None or len(flat.parts[0]) >= 2**31:
             return None
-        values, lengths, nulls = flat
         try:
-            children = [elements.write(values)]
+            children = [w.write(part) for w, part in zip(self._parts, flat.parts, strict=True)]
         except Misfit:  # The table says which value it is, and where.
             return None
-        offsets = np.concatenate([[0], lengths.cumsum()]).astype(np.int32)
-        buffers = [None if nulls is None else packed(~nulls), pa.py_buffer(offsets)]
-        return pa.Array.from_buffers(self.kind, len(lengths), buffers, children=children)
+        if isinstance(self.dtype, types.MapType):
+            fields = [self.kind.key_field, self.kind.item_field]
+            children = [pa.StructArray.from_arrays(children, fields=fields)]
+        offsets = np.concatenate([[0], flat.lengths.cumsum()]).astype(np.int32)
+        buffers = [None if flat.nulls is None else packed(~flat.nulls), pa.py_buffer(offsets)]
+        return pa.Array.from_buffers(self.kind, len(flat.lengths), buffers, children=children)
 
     def _write_chunks(self, chunks: pa.ChunkedArray) -> pa.Array | None:
         if self._is_text and chunks.num_chunks == 1:
@@ -143,19 +148,6 @@ class PandasColumnWriter(ColumnWriter):
 
     def _values(self, column: Any) -> Sequence[Any]:
         return super()._values(values_of(column) if isinstance(column, pd.Series) else column)
-
-
-def _native_objects(dtype: types.DataType) -> tuple[type, Callable[[Any], bool]] | None:
-    """The class that pyarrow takes as the table would, only faster, and a test for a column."""
-    match dtype:
-        case types.DateType():
-            return date, lambda cells: True
-        case types.TimeType():
-            return time, lambda cells: not any(map(attrgetter("tzinfo"), cells))
-        case types.DecimalType():
-            has_scale = Decimal((0, (1,), -dtype.scale)).same_quantum
-            return Decimal, lambda cells: all(map(has_scale, cells))
-    return None
 
 
 def _holds_objects(column: np.ndarray) -> bool:
@@ -196,31 +188,3 @@ def _from_numpy(values: np.ndarray, nulls: np.ndarray | None = None) -> pa.Array
         if kind == pa.timestamp("us") and not in_calendar(values[~nulls]):
             return None
     return to_arrow(values, kind, nulls)
-
-
-def _flatten(column: Any) -> tuple[Any, np.ndarray, np.ndarray | None] | None:
-    """The elements, lengths and NULLs of a matrix, of lists, or of vectors of one dtype."""
-    dimensions = getattr(column, "ndim", 1)
-    if dimensions != 1:
-        is_matrix = dimensions == 2
-        return (column.ravel(), np.full(len(column), column.shape[1]), None) if is_matrix else None
-    cells = list(column)
-    nulls, found = None, {*map(type, cells)}
-    if NoneType in found:
-        nulls = np.array([cell is None for cell in cells])
-        cells = [cell for cell in cells if cell is not None]
-        found.remove(NoneType)
-    if found == {list}:
-        elements: Any = reduce(iconcat, cells, [])
-    elif found == {np.ndarray} and _are_like_vectors(cells):
-        elements = np.concatenate(cells)
-    else:
-        return None
-    lengths = np.zeros(len(column), np.int64)
-    lengths[slice(None) if nulls is None else ~nulls] = np.fromiter(map(len, cells), np.int64)
-    return elements, lengths, nulls
-
-
-def _are_like_vectors(cells: list[np.ndarray]) -> bool:
-    kinds = [*map(attrgetter("dtype"), cells)]
-    return kinds.count(kinds[0]) == len(kinds) and {*map(attrgetter("ndim"), cells)} == {1}

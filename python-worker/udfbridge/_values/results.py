@@ -6,14 +6,14 @@ import math
 import struct
 from collections.abc import Callable, Sequence
 from decimal import Decimal
-from functools import lru_cache
+from functools import cache, lru_cache
 from types import NoneType
 from typing import Any
 
 from udfbridge import types
 from udfbridge._row import row_class
-from udfbridge._values.loops import Member, array_loop, map_loop, struct_loop
-from udfbridge._values.misfit import Convert, Unfit, convert_rows
+from udfbridge._values.loops import Member, array_loop, call_loop, map_loop, struct_loop
+from udfbridge._values.misfit import Convert, Misfit, Unfit
 from udfbridge._values.names import match_names
 from udfbridge._values.rules import INTEGER_BITS, Rules, simple_rules
 from udfbridge._values.session import Session
@@ -73,9 +73,19 @@ def list_converter(
     dtype: types.DataType, session: Session, nan_is_null: bool
 ) -> Callable[[Sequence[Any]], list[Any]]:
     """``result_converter`` for a column of values. A Misfit has its row."""
-    convert = result_converter(dtype, session, nan_is_null)
     at_once = _list_shortcut(dtype, nan_is_null)
-    return lambda values: at_once(values) or convert_rows(convert, values)
+    loop = cache(lambda: call_loop(member(dtype, session, nan_is_null), None))
+
+    def convert_each(values: Sequence[Any]) -> list[Any]:
+        done: list[Any] = []
+        try:
+            loop()(None, values, done)
+        except Misfit as misfit:
+            misfit.row = len(done)
+            raise
+        return done
+
+    return lambda values: at_once(values) or convert_each(values)
 
 
 def _list_shortcut(

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable, Sequence
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 from udfbridge import types
@@ -13,14 +13,36 @@ from udfbridge._values.misfit import Convert, Misfit, convert_rows, show
 from udfbridge._values.session import Session
 
 # Up to this many rows, a call for each is faster than a call into NumPy.
-_FEW_ROWS = 64
+FEW_ROWS = 64
 
 
-def arguments(dtype: types.DataType, session: Session) -> Callable[[list[Any]], list[Any]]:
-    """From a column of raw values, which it takes over, to what a row function gets."""
+def arguments(dtype: types.DataType, session: Session) -> Callable[[Any], list[Any]]:
+    """From a column to what a row function gets.
+
+    The column is raw values, which it takes over, or whatever ``sequence_reader`` gave.
+    """
     convert = argument_converter(dtype, session)
     if convert is None:
         return lambda values: values
+    from_list = _list_converter(dtype, session, convert)
+
+    @cache
+    def from_arrow() -> Callable[[Any], list[Any]]:
+        from udfbridge._values.arrow_read import argument_reader
+
+        return argument_reader(dtype, session)
+
+    return lambda column: from_list(column) if type(column) is list else from_arrow()(column)
+
+
+def needs_conversion(dtype: types.DataType) -> bool:
+    """Whether a row function gets anything but the raw form."""
+    return argument_converter(dtype, Session("UTC", False)) is not None
+
+
+def _list_converter(
+    dtype: types.DataType, session: Session, convert: Convert
+) -> Callable[[list[Any]], list[Any]]:
     if sys.modules.get("numpy") is None:  # A row function does not wait for it to load.
         return partial(convert_rows, convert)
     from udfbridge._values.numpy_clock import ticks_of
@@ -28,7 +50,7 @@ def arguments(dtype: types.DataType, session: Session) -> Callable[[list[Any]], 
     ticks = ticks_of(dtype, session)
 
     def convert_column(values: list[Any]) -> list[Any]:
-        at_once = ticks and len(values) > _FEW_ROWS and ticks.from_list(values)
+        at_once = ticks and len(values) > FEW_ROWS and ticks.from_list(values)
         return at_once or convert_rows(convert, values)
 
     return convert_column
@@ -49,7 +71,7 @@ def argument_converter(dtype: types.DataType, session: Session) -> Convert | Non
             return clock.to_interval
         case types.ArrayType():
             element = argument_converter(dtype.elementType, session)
-            return element and partial(_each, element)
+            return element and _array_converter(element)
         case types.MapType():
             return _map_converter(dtype, session)
         case types.StructType():
@@ -78,6 +100,10 @@ def _each(convert: Convert | None, values: Any) -> list[Any]:
     if convert is None:
         return list(values)
     return [None if value is None else convert(value) for value in values]
+
+
+def _array_converter(convert: Convert) -> Convert:
+    return lambda values: _each(convert, values) if None in values else [*map(convert, values)]
 
 
 def _map_converter(dtype: types.MapType, session: Session) -> Convert | None:

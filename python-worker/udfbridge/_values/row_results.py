@@ -5,11 +5,12 @@ from __future__ import annotations
 import sys
 from collections.abc import Callable
 from datetime import date, datetime, time, timedelta
+from decimal import Decimal
 from typing import Any, NamedTuple
 
 from udfbridge import types
 from udfbridge._values.clock import EPOCH
-from udfbridge._values.loops import CallLoop, Step, call_loop
+from udfbridge._values.loops import CallLoop, Usual, call_loop
 from udfbridge._values.results import list_converter, member, plain_type
 from udfbridge._values.session import Session
 
@@ -26,7 +27,7 @@ class RowResults(NamedTuple):
 
 def row_results(dtype: types.DataType, session: Session, arity: int, is_last: bool) -> RowResults:
     """The results of a task's last function only leave: they are no other's arguments."""
-    usual: Step | None = None
+    usual: Usual | None = None
     finish: Callable[[list[Any]], list[Any]] = _as_they_are
     if plain := plain_type(dtype):
         usual = _keep(plain)
@@ -34,6 +35,13 @@ def row_results(dtype: types.DataType, session: Session, arity: int, is_last: bo
         usual = _keep(float)
         if not is_last:  # The serializers round those that only leave.
             finish = list_converter(dtype, session, False)
+    elif isinstance(dtype, types.DecimalType):
+        usual = _keep(
+            Decimal,
+            "and has_scale(result) and result.adjusted() < digits and result",  # Zero may be -0.
+            has_scale=Decimal((0, (1,), -dtype.scale)).same_quantum,
+            digits=dtype.precision - dtype.scale,
+        )
     # pyarrow reads these several times as fast as Python can, but would import pandas to do so.
     elif (
         sys.modules.get("pandas")
@@ -50,11 +58,11 @@ def _as_they_are(results: list[Any]) -> list[Any]:
     return results
 
 
-def _keep(exact: type, test: str = "", action: str = "pass", **names: Any) -> Step:
-    return Step(f"if type(result) is exact {test}:\n    {action}", {"exact": exact, **names})
+def _keep(exact: type, test: str = "", action: str = "", **names: Any) -> Usual:
+    return Usual(f"type(result) is exact {test}", {"exact": exact, **names}, action)
 
 
-def _keep_times(dtype: types.DataType, session: Session) -> Step | None:
+def _keep_times(dtype: types.DataType, session: Session) -> Usual | None:
     """Keeps the values that are sure to fit; a timestamp as its distance from the epoch."""
     is_naive = "and result.tzinfo is None"
     match dtype:

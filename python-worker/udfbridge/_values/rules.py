@@ -25,6 +25,9 @@ INTEGER_BITS: dict[type, int] = {
 }
 LARGEST_EXACT_FLOAT = 2**53
 
+# As str, in half the time, and whatever the function has done to its thread's context.
+decimal_text = Context(capitals=1).to_sci_string
+
 _FLOAT32 = struct.Struct("<f")
 _OUT_OF_RANGE = "it is out of range. Declare a wider type."
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from io import BytesIO
 from typing import Any
 
+from udfbridge._values.rules import decimal_text
 from udfbridge._worker.channel import END_OF_DATA, INT
 from udfbridge._worker.pieces import in_pieces
 from udfbridge._worker.task import Task
@@ -42,7 +43,7 @@ class PickledRows:
 
 def _as_text(decimals: list[Any]) -> list[str | None]:
     """A Decimal takes ten times as long to pickle as its text."""
-    return [None if number is None else str(number) for number in decimals]
+    return [None if number is None else decimal_text(number) for number in decimals]
 
 
 def _dump(columns: Sequence[list[Any]], rows: int) -> memoryview:
