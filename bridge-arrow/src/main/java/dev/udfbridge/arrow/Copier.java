@@ -6,8 +6,8 @@ import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.memory.util.MemoryUtil;
 
 /**
- * Copies between Arrow's memory and Netty's. {@link Views} may not be allowed, so this goes by address where Netty tells one, and else through an
- * array that stays in the processor's cache.
+ * Copies between Arrow's memory and Netty's. {@link Views} may not be allowed, so this goes by
+ * address where Netty tells one, and else through an array that stays in the processor's cache.
  */
 final class Copier {
   private final byte[] chunk = new byte[16 << 10];
