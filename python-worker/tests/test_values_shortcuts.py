@@ -44,6 +44,7 @@ ODD_VALUES = [
     *(date.min, datetime.max, datetime(2020, 1, 1), timedelta.max, timedelta(-1)),
     *(datetime.min, datetime(2020, 1, 1, tzinfo=timezone.utc), timedelta(99_999_999, 1, 1)),
     *(timedelta(-99_999_999, 1, 1), timedelta(106_751_991), timedelta(106_751_992)),
+    *(np.str_("a\0"), np.bytes_(b"a\0"), np.float32("nan"), complex("nan"), np.datetime64("NaT")),
     *(time(0), time(1, 2, 3, 4), time(0, tzinfo=timezone.utc), [1], {"a": 1}),
 ]
 
@@ -264,6 +265,23 @@ def test_pandas_gets_the_objects_that_a_row_function_gets(dtype):
     for _ in range(30):
         raw = random_column(rng, dtype)
         assert same(PandasContainer(UTC).column(dtype)(list_writer(dtype, UTC)(raw)).tolist(), raw)
+
+
+@pytest.mark.parametrize("dtype", [*SIMPLE_TYPES[:4], t.TimestampType(), t.TimestampNTZType()])
+def test_floats_and_nanoseconds_narrow_as_each_value_would(dtype):
+    edges = [
+        sign * 2.0**bits + step
+        for bits in (7, 15, 31, 53, 63)
+        for sign in (1, -1)
+        for step in (-2, -1, 0, 1, 2)
+    ]
+    columns = [pd.Series([1, np.nan, last]) for last in (*edges, 0.5, -0.0, np.inf)]
+    for last in (0, 1, -1, -1000, 1 - 2**63, 808 - 2**63, 2**63 - 808):
+        columns.append(pd.Series(np.array([1000, -(2**63), last]).view("datetime64[ns]")))
+    for column in columns:
+        found = outcome(PandasContainer(UTC).column_result(dtype), column, None)
+        due = outcome(convert_rows, result_converter(dtype, UTC, True), list(column))
+        assert same(found if isinstance(found, str) else list_reader(dtype)(found), due), column
 
 
 def test_arguments_are_the_same_from_arrow_and_from_raw_values():

@@ -35,6 +35,9 @@ _Layout = Callable[[list[Any]], tuple[list[bytes], list[pa.Array] | None]]
 # A batch is bounded in bytes, so one with this many rows has small values.
 MANY_ROWS = 1000
 
+# Looking for a NULL in all rows would cost as much as failing on one, so only so many are tried.
+_SAMPLE = 32
+
 _BINARY_DIGITS = bytes.maketrans(b"\0\1", b"01")
 
 
@@ -54,10 +57,9 @@ def list_writer(dtype: types.DataType, session: Session) -> Writer:
         return pa.Array.from_buffers(kind, len(values), buffers, children=children)
 
     def write(values: list[Any]) -> pa.Array:
-        try:
-            return build(values, None)
-        except (TypeError, struct.error, UnicodeEncodeError, OverflowError):
-            pass  # Nearly always a NULL. Looking for one first would double the cost without.
+        if None not in values[:_SAMPLE]:
+            with suppress(TypeError, struct.error, UnicodeEncodeError, OverflowError):
+                return build(values, None)
         filled, validity = _fill_nulls(values, filler)
         try:
             return build(filled, validity)
@@ -75,10 +77,10 @@ def list_writer(dtype: types.DataType, session: Session) -> Writer:
         return write_natively(values) if len(values) >= MANY_ROWS else write(values)
 
     def write_numbers(values: list[Any]) -> pa.Array:
-        try:
-            return build(values, None)
-        except struct.error:
-            return write_natively(values)
+        if None not in values[:_SAMPLE]:
+            with suppress(struct.error):
+                return build(values, None)
+        return write_natively(values)
 
     # Once pandas is loaded, pyarrow's own builder costs nothing more. It is slower only for
     # numbers with no NULL among them, and for large bytes.

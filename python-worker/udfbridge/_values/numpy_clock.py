@@ -10,6 +10,7 @@ import numpy as np
 
 from udfbridge import types
 from udfbridge._values.clock import FIRST_MICROS, LAST_MICROS, MICROS_PER_DAY, micros_of
+from udfbridge._values.numpy_arrow import marked
 from udfbridge._values.session import Session
 
 NAT = -(2**63)
@@ -28,19 +29,17 @@ class Ticks(NamedTuple):
         """Whether Python holds each of the numbers."""
         if len(raw) and not self.first <= int(raw.min()) <= int(raw.max()) <= self.last:
             return False
-        return self.step == 1 or not (raw % self.step).any()
+        return self.step == 1 or bool((raw // self.step * self.step == raw).all())
 
     def objects(self, raw: np.ndarray, nulls: np.ndarray | None) -> np.ndarray:
         """From numbers that it ``holds``, with None for each NULL."""
-        ticks = raw.astype(np.int64) + self.shift
+        ticks = np.add(raw, self.shift, dtype=np.int64)
         if self.step == 1:
             cells = ticks.view(self.unit).astype(object)
         else:
             moments = (ticks // self.step).view(self.unit).tolist()
             cells = np.fromiter(map(datetime.time, moments), object, len(raw))
-        if nulls is not None:
-            cells[nulls] = None
-        return cells
+        return marked(cells, nulls, None)
 
     def from_list(self, raw: list[Any]) -> list[Any] | None:
         """From raw values, or None if Python does not hold them all."""

@@ -5,9 +5,9 @@ Each function gives None unless the table of conversions would give the same val
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from contextlib import suppress
-from datetime import date, time
+from datetime import date
 from decimal import Decimal
 from functools import reduce
 from operator import attrgetter, countOf, iconcat
@@ -16,44 +16,47 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
+from pandas.api.types import infer_dtype
 
 from udfbridge import types
-from udfbridge._values.arrow_write import MANY_ROWS, Writer
+from udfbridge._values.arrow_write import MANY_ROWS
 from udfbridge._values.results import plain_type
 from udfbridge._values.rules import decimal_text
 
 _MOST_DIGITS = 38
 
+# What pandas calls a column in which each cell that is not missing has the type's class.
+_INFERRED = {types.StringType: "string", types.BinaryType: "bytes", types.TimeType: "time"}
 
-def simple_writer(
-    dtype: types.DataType, kind: pa.DataType, from_raw: Writer
-) -> Callable[[list[Any]], pa.Array | None]:
-    """For a column that holds only None and the class that stands for the type."""
 
-    def write(cells: list[Any]) -> pa.Array | None:
-        match dtype:
-            case types.StringType() if _are_all(str, cells):
-                return from_raw(cells)
-            case types.BinaryType() if _are_all(bytes, cells):
-                return from_raw(cells)
-            case types.DateType() if _are_all(date, cells):
-                return pa.array(cells, kind)
-            case types.TimeType() if _are_all(time, cells):
-                has_zones = any(map(attrgetter("tzinfo"), filter(None, cells)))
-                return None if has_zones else pa.array(cells, kind)
-            case types.DecimalType() if _are_all(Decimal, cells):
-                with suppress(pa.ArrowInvalid):  # Not a number, or one with too many digits.
-                    return _decimals(cells, kind)
-        return None
+def simple_array(column: np.ndarray, dtype: types.DataType, kind: pa.DataType) -> pa.Array | None:
+    """For a column that holds only the class that stands for the type, and missing values."""
+    with suppress(pa.ArrowException, UnicodeEncodeError, AttributeError):
+        if isinstance(dtype, types.DecimalType):
+            return _decimals(cells, kind) if _are_all(Decimal, cells := column.tolist()) else None
+        if _needs_no_rule(column, dtype):
+            # pandas marks missing text with NaN. Among dates and times, looking for it is slow.
+            array = pa.array(column, kind, from_pandas=not pa.types.is_temporal(kind))
+            return array if isinstance(array, pa.Array) else None
+    return None
 
-    return write
+
+def _needs_no_rule(column: np.ndarray, dtype: types.DataType) -> bool:
+    if isinstance(dtype, types.DateType):  # pandas would let a datetime pass for a date.
+        return _are_all(date, column.tolist())
+    if isinstance(dtype, types.BinaryType) and len(column) < MANY_ROWS:
+        return False  # They may be large, and pyarrow copies those more often than we do.
+    if type(dtype) not in _INFERRED or infer_dtype(column, skipna=True) != _INFERRED[type(dtype)]:
+        return False
+    return not isinstance(dtype, types.TimeType) or not [
+        cell for cell in column.tolist() if cell is not None and cell.tzinfo is not None
+    ]
 
 
 def _are_all(exact: type, cells: list[Any]) -> bool:
     """Whether each cell is of exactly that class, or None."""
     kinds = [*map(type, cells)]
-    others = len(kinds) - kinds.count(exact)
-    return not others or others == kinds.count(NoneType)
+    return kinds.count(exact) == len(kinds) or {*kinds} <= {exact, NoneType}
 
 
 def _decimals(cells: list[Any], kind: pa.DataType) -> pa.Array | None:

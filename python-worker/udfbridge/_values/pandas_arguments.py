@@ -25,7 +25,15 @@ from udfbridge._values.arrow_read import (
 from udfbridge._values.arrow_types import NUMBER_CODES
 from udfbridge._values.container import Slicer
 from udfbridge._values.misfit import Misfit, type_text
-from udfbridge._values.numpy_arrow import bits_of, filled, nulls_of, numbers_of, with_offsets_of
+from udfbridge._values.numpy_arrow import (
+    bits_of,
+    filled,
+    marked,
+    nulls_of,
+    numbers_of,
+    with_offsets_of,
+    within,
+)
 from udfbridge._values.numpy_clock import NAT, ticks_of
 from udfbridge._values.pandas_internals import PANDAS_3, text_maker
 from udfbridge._values.rules import LARGEST_EXACT_FLOAT
@@ -154,18 +162,22 @@ def _either(flags: np.ndarray, flagged: Slicer, other: Slicer) -> Slicer:
     return lambda start, stop: (flagged if find(1, start, stop) >= 0 else other)(start, stop)
 
 
+def _marker(values: np.ndarray, nulls: np.ndarray | None, kind: Any, mark: Any) -> Slicer:
+    """If there are NULLs, to the dtype ``kind`` with ``mark`` for each."""
+    return _copier(values if nulls is None else marked(values.astype(kind), nulls, mark))
+
+
 def _floats(kind: np.dtype, array: pa.Array) -> Slicer:
-    values, nulls = numbers_of(array, kind), nulls_of(array)
-    return _copier(values if nulls is None else np.where(nulls, kind.type("nan"), values))
+    return _marker(numbers_of(array, kind), nulls_of(array), kind, np.nan)
 
 
 def _integers(kind: np.dtype, array: pa.Array) -> Slicer:
-    nulls = nulls_of(array)
-    values = filled(array, kind, nulls)
+    values, nulls = numbers_of(array, kind), nulls_of(array)
     if nulls is None:
         return _copier(values)
-    beside_nulls = _copier(np.where(nulls, np.float64("nan"), values.astype(np.float64)))
-    if kind.itemsize == 8:
+    beside_nulls = _marker(values, nulls, np.float64, np.nan)
+    if kind.itemsize == 8 and not within(values, LARGEST_EXACT_FLOAT):
+        values = filled(array, kind, nulls)
         is_large = (values > LARGEST_EXACT_FLOAT) | (values < -LARGEST_EXACT_FLOAT)
         beside_nulls = _either(is_large, _masked(values, nulls), beside_nulls)
     return _either(nulls, beside_nulls, _copier(values))
@@ -187,7 +199,7 @@ def _objects_if_null(kind: np.dtype, array: pa.Array) -> Slicer:
     values, nulls = _numbers(kind, array), nulls_of(array)
     if nulls is None:
         return _copier(values)
-    return _either(nulls, _copier(np.where(nulls, None, values)), _copier(values))
+    return _either(nulls, _marker(values, nulls, object, None), _copier(values))
 
 
 def _texts(make: Callable[[pa.ChunkedArray], Any], array: pa.Array) -> Slicer:
@@ -201,6 +213,9 @@ def _texts(make: Callable[[pa.ChunkedArray], Any], array: pa.Array) -> Slicer:
 def _timestamps(has_zone: bool, session: Session, array: pa.Array) -> Slicer:
     nulls = nulls_of(array)
     micros = filled(array, np.int64, nulls)
+    is_shifted = has_zone and session.zone != "UTC"
+    if not (is_shifted or session.exact_pandas) and within(micros, _MOST_MICROS_IN_NANOS):
+        return _nanos("datetime64", micros, nulls)
     table = zone_table(session if has_zone else _UTC)
     wall = table.wall_times(micros)  # Also refuses the years that Python cannot hold.
     if not session.exact_pandas:
@@ -226,14 +241,20 @@ def _intervals(as_micros: bool, array: pa.Array) -> Slicer:
 
 
 def _ticks(kind: str, ticks: np.ndarray, nulls: np.ndarray | None) -> np.ndarray:
-    return (ticks if nulls is None else np.where(nulls, NAT, ticks)).view(kind)
+    return (ticks if nulls is None else marked(ticks.copy(), nulls, NAT)).view(kind)
+
+
+def _nanos(kind: str, micros: np.ndarray, nulls: np.ndarray | None) -> Slicer:
+    return _copier(marked(micros * 1000, nulls, NAT).view(f"{kind}[ns]"))
 
 
 def _nanos_if_they_fit(kind: str, micros: np.ndarray, nulls: np.ndarray | None) -> Slicer:
+    if within(micros, _MOST_MICROS_IN_NANOS):
+        return _nanos(kind, micros, nulls)
     return _either(
         np.abs(micros) > _MOST_MICROS_IN_NANOS,
         _copier(_ticks(f"{kind}[us]", micros, nulls)),
-        _copier(_ticks(f"{kind}[ns]", micros * 1000, nulls)),
+        _nanos(kind, micros, nulls),
     )
 
 

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,22 +15,25 @@ from udfbridge._values.arrow_fit import fitter
 from udfbridge._values.clock import NANOS_PER_UNIT
 from udfbridge._values.columns import ColumnWriter, Frame, Piece
 from udfbridge._values.misfit import Misfit, show
-from udfbridge._values.numpy_arrow import packed, to_arrow, with_offsets_of
+from udfbridge._values.numpy_arrow import marked, packed, to_arrow, with_offsets_of, within
+from udfbridge._values.numpy_clock import NAT
 from udfbridge._values.object_columns import (
     Flat,
     flat_arrays,
     flat_maps,
     flat_matrix,
     short_vectors,
-    simple_writer,
+    simple_array,
 )
 from udfbridge._values.pandas_internals import split_frame, values_of
+from udfbridge._values.rules import LARGEST_EXACT_FLOAT
 from udfbridge._values.session import Session
 from udfbridge._values.zone_table import in_calendar
 
 # Up to this many rows, the table of conversions is faster than a call into Arrow.
 _FEW_ROWS = 32
 
+_NANOS = np.dtype("datetime64[ns]")
 _MASKED = (pd.arrays.IntegerArray, pd.arrays.FloatingArray, pd.arrays.BooleanArray)
 _ARROW_TYPES = {
     np.dtype(code): pa.from_numpy_dtype(np.dtype(code))
@@ -49,7 +53,7 @@ class PandasColumnWriter(ColumnWriter):
         self._fit_without_nan = fitter(dtype, session, nan_is_null=False)
         self._is_text = isinstance(dtype, types.StringType)
         self._own_dtype = _OWN_DTYPES.get(self.kind)
-        self._write_simple = simple_writer(dtype, self.kind, self.from_raw)
+        self._narrow = _narrower(dtype, self.kind, session)
         self._parts: list[PandasColumnWriter] = []
         if isinstance(dtype, types.ArrayType):
             self._parts = [PandasColumnWriter(dtype.elementType, session)]
@@ -97,21 +101,24 @@ class PandasColumnWriter(ColumnWriter):
             return self._write_chunks(column.__arrow_array__())
         if isinstance(column, pd.Categorical):
             return self._write_categories(column)
+        if self._narrow and (array := self._narrow(column)) is not None:
+            return array
         if (array := _from_numbers(column)) is not None:
             return self._fit_without_nan(array)
         if type(column) is not np.ndarray and type(column) is not list:
             return super()._write_fast(column)
         if type(column) is list:
-            return self._write_objects(column)
+            return self._write_objects(np.fromiter(column, object, len(column)))
         if column.ndim == 2 and isinstance(self.dtype, types.ArrayType):
             return self._write_flat(flat_matrix(column))
-        return self._write_objects(column.tolist()) if _holds_objects(column) else None
+        return self._write_objects(column) if _holds_objects(column) else None
 
-    def _write_objects(self, cells: list[Any]) -> pa.Array | None:
+    def _write_objects(self, column: np.ndarray) -> pa.Array | None:
+        if not self._parts:
+            return simple_array(column, self.dtype, self.kind)
+        cells = column.tolist()
         if isinstance(self.dtype, types.MapType):
             return self._write_flat(flat_maps(cells, self.dtype.keyType))
-        if not isinstance(self.dtype, types.ArrayType):
-            return self._write_simple(cells)
         vectors = short_vectors(cells)
         array = None if vectors is None else self._fit(vectors)
         return self._write_flat(flat_arrays(cells)) if array is None else array
@@ -148,6 +155,37 @@ class PandasColumnWriter(ColumnWriter):
 
     def _values(self, column: Any) -> Sequence[Any]:
         return super()._values(values_of(column) if isinstance(column, pd.Series) else column)
+
+
+def _narrower(
+    dtype: types.DataType, kind: pa.DataType, session: Session
+) -> Callable[[Any], pa.Array | None] | None:
+    """Undoes what pandas did to an argument, faster than a fitter. Gives None for all else."""
+    if isinstance(dtype, types.IntegralType):
+        return partial(_from_whole_floats, kind)
+    is_utc = isinstance(dtype, types.TimestampType) and session.zone == "UTC"
+    if is_utc or isinstance(dtype, types.TimestampNTZType):
+        return partial(_from_nanos, kind)
+    return None
+
+
+def _from_whole_floats(kind: pa.DataType, column: Any) -> pa.Array | None:
+    if type(column) is not np.ndarray or column.dtype != np.float64 or column.ndim != 1:
+        return None
+    nulls = np.isnan(column)
+    floats = marked(column.copy(), nulls, 0)
+    if not within(floats, min(2 ** (kind.bit_width - 1) - 1, LARGEST_EXACT_FLOAT)):
+        return None
+    integers = floats.astype(_OWN_DTYPES[kind])
+    return to_arrow(integers, kind, nulls) if (integers == floats).all() else None
+
+
+def _from_nanos(kind: pa.DataType, column: Any) -> pa.Array | None:
+    if type(column) is not pd.arrays.DatetimeArray or column.dtype != _NANOS:
+        return None
+    nanos = column.asi8
+    micros, nulls = nanos // 1000, nanos == NAT
+    return to_arrow(micros, kind, nulls) if ((micros * 1000 == nanos) | nulls).all() else None
 
 
 def _holds_objects(column: np.ndarray) -> bool:
