@@ -98,9 +98,7 @@ def test_a_member_is_converted_as_a_lone_value_is(dtype, nan_is_null):
 
 def called(dtype, session, values):
     call_each, finish = row_results(dtype, session, arity=1, is_last=False)
-    done = []
-    call_each(lambda value: value, values, done)
-    return finish(done)
+    return finish(call_each(lambda value: value, iter(values)))
 
 
 @pytest.mark.parametrize("has_pandas", [False, True])

@@ -7,7 +7,7 @@ source holds nothing but the text in this package and numbers.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
 from types import CodeType
 from typing import Any, NamedTuple
@@ -144,21 +144,16 @@ def _step(member: Member, it: str) -> Step:
 
 
 class Usual(NamedTuple):
-    """A test of ``result`` that spares it the rules, and a statement that it gets instead."""
+    """A test of ``result`` that spares it the rules, and the expression that then stands for it."""
 
     test: str
     names: dict[str, Any]
-    action: str = ""
+    value: str = "result"
 
-
-_USUAL = """
-if not ({test}):
-    if result is not None:
-        {by_rule}
-"""
 
 _CALLS = """
-def loop(function, rows, done, {names}):
+def loop(function, rows, {names}):
+    done = []
     for {target} in rows:
         result = {call}
         try:
@@ -166,33 +161,53 @@ def loop(function, rows, done, {names}):
         except Unfit as unfit:
             raise unfit.about(result, dtype).misfit(dtype) from None
         done.append(result)
+    return done
+"""
+
+_USUAL_CALLS = """
+def loop(function, rows):
+    return [
+        (None if result is None else convert(result)) if not ({test}) else {value}
+        for {target} in rows
+        for result in [{call}]
+    ]
 """
 
 # As default arguments they are local variables, which are the quickest to read.
 _BUILTINS = ("type", "len", "list", "dict", "tuple", "int", "float", "str")
 
-CallLoop = Callable[[Any, Iterable[Any], list[Any]], None]
+CallLoop = Callable[[Any, Iterator[Any]], list[Any]]
 
 
-def call_loop(result: Member, arity: int | None, usual: Usual | None = None) -> CallLoop:
-    """Calls a function on each row, and appends each raw result to a list.
+def call_loop(result: Member, arity: int | None) -> CallLoop:
+    """Calls a function on each row, and gives the raw results. If it fails, see ``failed_row``.
 
     A row is the argument itself if there is just one, else a tuple. With no ``arity`` there is no
     function, and the rows are the results.
     """
     step = _step(result, "result")
-    if usual:
-        source = _USUAL.format(test=usual.test, by_rule=_BY_RULE.format(it="result"))
-        source += f"else:\n    {usual.action}" if usual.action else ""
-        step = Step(source, step.names | usual.names)
-    arguments = ", ".join(f"argument{at}" for at in range(arity or 0))
-    source = _CALLS.format(
-        names=", ".join(f"{name}={name}" for name in (*_BUILTINS, *step.names)),
-        target=arguments or "row",
-        call="row" if arity is None else f"function({arguments})",
-        step=step.at(3),
-    )
+    names = ", ".join(f"{name}={name}" for name in (*_BUILTINS, *step.names))
+    source = _CALLS.format(names=names, step=step.at(3), **_call(arity))
     return _define(source, dtype=result.dtype, **step.names)
+
+
+def usual_call_loop(usual: Usual, convert: Convert, arity: int) -> CallLoop:
+    """As ``call_loop``, but quicker, as a comprehension. Other results go to ``convert``."""
+    source = _USUAL_CALLS.format(test=usual.test, value=usual.value, **_call(arity))
+    return _define(source, convert=convert, **usual.names)
+
+
+def _call(arity: int | None) -> dict[str, str]:
+    arguments = ", ".join(f"argument{at}" for at in range(arity or 0))
+    return {
+        "target": arguments or "row",
+        "call": "row" if arity is None else f"function({arguments})",
+    }
+
+
+def failed_row(rows: Iterator[Any], count: int) -> int:
+    """Where a loop over ``count`` rows has failed, by how many it left."""
+    return count - sum(1 for _ in rows) - 1
 
 
 _ARRAY = """

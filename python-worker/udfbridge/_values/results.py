@@ -12,7 +12,7 @@ from typing import Any
 
 from udfbridge import types
 from udfbridge._row import row_class
-from udfbridge._values.loops import Member, array_loop, call_loop, map_loop, struct_loop
+from udfbridge._values.loops import Member, array_loop, call_loop, failed_row, map_loop, struct_loop
 from udfbridge._values.misfit import Convert, Misfit, Unfit
 from udfbridge._values.names import match_names
 from udfbridge._values.rules import INTEGER_BITS, Rules, simple_rules
@@ -77,13 +77,12 @@ def list_converter(
     loop = cache(lambda: call_loop(member(dtype, session, nan_is_null), None))
 
     def convert_each(values: Sequence[Any]) -> list[Any]:
-        done: list[Any] = []
+        rows = iter(values)
         try:
-            loop()(None, values, done)
+            return loop()(None, rows)
         except Misfit as misfit:
-            misfit.row = len(done)
+            misfit.row = failed_row(rows, len(values))
             raise
-        return done
 
     return lambda values: at_once(values) or convert_each(values)
 

@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 
 from udfbridge import types
 from udfbridge._values.clock import EPOCH
-from udfbridge._values.loops import CallLoop, Usual, call_loop
-from udfbridge._values.results import list_converter, member, plain_type
+from udfbridge._values.loops import CallLoop, Usual, call_loop, usual_call_loop
+from udfbridge._values.results import list_converter, member, plain_type, result_converter
 from udfbridge._values.session import Session
 
 
@@ -51,15 +51,17 @@ def row_results(dtype: types.DataType, session: Session, arity: int, is_last: bo
         from udfbridge._values.arrow_write import tick_counter
 
         finish = tick_counter(dtype)
-    return RowResults(call_loop(member(dtype, session, False), arity, usual), finish)
+    if usual is None:
+        return RowResults(call_loop(member(dtype, session, False), arity), finish)
+    return RowResults(usual_call_loop(usual, result_converter(dtype, session), arity), finish)
 
 
 def _as_they_are(results: list[Any]) -> list[Any]:
     return results
 
 
-def _keep(exact: type, test: str = "", action: str = "", **names: Any) -> Usual:
-    return Usual(f"type(result) is exact {test}", {"exact": exact, **names}, action)
+def _keep(exact: type, test: str = "", value: str = "result", **names: Any) -> Usual:
+    return Usual(f"type(result) is exact {test}", {"exact": exact, **names}, value)
 
 
 def _keep_times(dtype: types.DataType, session: Session) -> Usual | None:
@@ -73,7 +75,7 @@ def _keep_times(dtype: types.DataType, session: Session) -> Usual | None:
         case types.DayTimeIntervalType():
             return _keep(timedelta, "and -100_000_000 < result.days < 100_000_000")
         case types.TimestampNTZType():
-            return _keep(datetime, is_naive, "result -= epoch", epoch=EPOCH)
+            return _keep(datetime, is_naive, "result - epoch", epoch=EPOCH)
         case types.TimestampType() if (offset := session.tzinfo().utcoffset(None)) is not None:
-            return _keep(datetime, is_naive, "result -= epoch", epoch=EPOCH + offset)
+            return _keep(datetime, is_naive, "result - epoch", epoch=EPOCH + offset)
     return None

@@ -6,6 +6,7 @@ from itertools import repeat
 from typing import Any, Protocol
 
 from udfbridge import _values
+from udfbridge._values.loops import failed_row
 from udfbridge._values.row_results import row_results
 from udfbridge._worker.awaiting import MOST_AT_ONCE, Awaited
 from udfbridge._worker.clock import DECODE, ENCODE, FUNCTION
@@ -147,13 +148,12 @@ class _RowCall:
             _draining(column) if is_nested else column
             for column, is_nested in zip(self._arguments(columns), self._are_nested, strict=True)
         ]
-        every = arguments[0] if len(arguments) == 1 else by_row(arguments, rows)
-        done: list[Any] = []
+        every = iter(arguments[0] if len(arguments) == 1 else by_row(arguments, rows))
         task.clock.enter(FUNCTION)
         try:
-            self._call_each(self._call, every, done)
+            done = self._call_each(self._call, every)
         except BaseException as error:
-            task.at_rows(task.first_row + len(done), 1)
+            task.at_rows(task.first_row + failed_row(every, rows), 1)
             if isinstance(error, _values.Misfit):
                 error.row = None
             raise
