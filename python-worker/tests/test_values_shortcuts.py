@@ -6,6 +6,7 @@ from collections.abc import Hashable
 from datetime import date, datetime, time, timedelta, timezone
 from decimal import Decimal
 from functools import partial
+from itertools import combinations_with_replacement
 
 import numpy as np
 import pandas as pd
@@ -280,6 +281,19 @@ def test_floats_and_nanoseconds_narrow_as_each_value_would(dtype):
         found = outcome(PandasContainer(UTC).column_result(dtype), column, None)
         due = outcome(convert_rows, result_converter(dtype, UTC, True), list(column))
         assert same(found if isinstance(found, str) else list_reader(dtype)(found), due), column
+
+
+@pytest.mark.parametrize("element", [*SIMPLE_TYPES[:7], t.DateType()], ids=str)
+def test_long_arrays_are_read_as_short_ones_are(element):
+    rng, dtype = random.Random(6), t.ArrayType(element)
+    for nulls in (0, 0.1):
+        raw = [
+            [random_value(rng, element, nulls, True) for _ in range(n)] for n in (900, 0, 1, 300)
+        ]
+        raw.insert(1, None)
+        array = list_writer(dtype, UTC)(raw)
+        for start, stop in combinations_with_replacement(range(6), 2):
+            assert same(list_reader(dtype)(array[start:stop]), raw[start:stop])
 
 
 def test_arguments_are_the_same_from_arrow_and_from_raw_values():

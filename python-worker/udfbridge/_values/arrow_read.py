@@ -26,6 +26,9 @@ Reader = Callable[[pa.Array], list[Any]]
 _QUICK_LISTS = int(pa.__version__.partition(".")[0]) >= 26
 _AS_PYARROW_READS = (types.IntegralType, types.FloatType, types.DoubleType, types.StringType)
 
+# Arrays of more numbers than this, on average, are made a fifth faster from views of memory.
+_LONG_ARRAY = 100
+
 _EXACT = Context(38, Emin=-999, Emax=999, clamp=0, traps=[])
 
 _STORAGE = {
@@ -42,9 +45,7 @@ def list_reader(dtype: types.DataType) -> Reader:
     """From a canonical array to a fresh list of raw values."""
     match dtype:
         case types.ArrayType():
-            if _QUICK_LISTS and isinstance(dtype.elementType, _AS_PYARROW_READS):
-                return _to_list
-            return array_reader(list_reader(dtype.elementType))
+            return _list_of(dtype.elementType)
         case types.MapType():
             return map_reader(list_reader(dtype.keyType), list_reader(dtype.valueType))
         case types.StructType():
@@ -54,6 +55,22 @@ def list_reader(dtype: types.DataType) -> Reader:
     if code := NUMBER_CODES.get(type(dtype)):
         return lambda array: _read_numbers(array, code)
     return _to_list
+
+
+def _list_of(element: types.DataType) -> Reader:
+    is_quick = _QUICK_LISTS and isinstance(element, _AS_PYARROW_READS)
+    read = _to_list if is_quick else array_reader(list_reader(element))
+    code = NUMBER_CODES.get(type(element))
+    if code is None:
+        return read
+    read_views = array_reader(lambda numbers: _view(numbers, code, len(numbers)))
+
+    def read_numbers(array: pa.Array) -> list[Any]:
+        if len(array.values) <= _LONG_ARRAY * len(array) or array.values.null_count:
+            return read(array)
+        return [None if view is None else view.tolist() for view in read_views(array)]
+
+    return read_numbers
 
 
 def sequence_reader(dtype: types.DataType) -> Callable[[pa.Array], Any]:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import struct
-from datetime import datetime
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -31,24 +30,14 @@ class Ticks(NamedTuple):
             return False
         return self.step == 1 or bool((raw // self.step * self.step == raw).all())
 
-    def objects(self, raw: np.ndarray, nulls: np.ndarray | None) -> np.ndarray:
-        """From numbers that it ``holds``, with None for each NULL."""
-        ticks = np.add(raw, self.shift, dtype=np.int64)
-        if self.step == 1:
-            cells = ticks.view(self.unit).astype(object)
-        else:
-            moments = (ticks // self.step).view(self.unit).tolist()
-            cells = np.fromiter(map(datetime.time, moments), object, len(raw))
-        return marked(cells, nulls, None)
-
     def from_list(self, raw: list[Any]) -> list[Any] | None:
         """From raw values, or None if Python does not hold them all."""
         pack = struct.Struct(f"={len(raw)}q").pack
         try:
             return self.from_numbers(np.frombuffer(pack(*raw), np.int64), None)
         except struct.error:
-            marked = pack(*[NAT if tick is None else tick for tick in raw])
-        numbers = np.frombuffer(marked, np.int64)
+            filled = [NAT if tick is None else tick for tick in raw]
+        numbers = np.frombuffer(pack(*filled), np.int64)
         nulls = numbers == NAT
         if any(raw[row] is not None for row in np.flatnonzero(nulls).tolist()):
             return None
@@ -57,7 +46,12 @@ class Ticks(NamedTuple):
     def from_numbers(self, raw: np.ndarray, nulls: np.ndarray | None) -> list[Any] | None:
         """As ``from_list``. Under a NULL lies any number."""
         raw = raw if nulls is None else raw * ~nulls
-        return self.objects(raw, nulls).tolist() if self.holds(raw) else None
+        if not self.holds(raw):
+            return None
+        ticks = np.add(raw, self.shift, dtype=np.int64)
+        ticks = marked(ticks if self.step == 1 else ticks // self.step, nulls, NAT)
+        cells: list[Any] = ticks.view(self.unit).tolist()  # NaT becomes None.
+        return cells if self.step == 1 else [moment and moment.time() for moment in cells]
 
 
 _TICKS = {

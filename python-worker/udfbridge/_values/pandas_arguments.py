@@ -101,19 +101,14 @@ def _array_slicer(dtype: types.DataType, session: Session) -> Prepare:
 
 
 def _flat_object_reader(dtype: types.DataType, session: Session) -> Callable[[pa.Array], Any]:
-    """As ``_cell_reader``, but to an array, which pyarrow or NumPy fills where that is exact."""
+    """As ``_cell_reader``, but to an array, which pyarrow fills where that is exact and quick."""
     read, ticks = _cell_reader(dtype, session), ticks_of(dtype, session)
 
     def read_objects(array: pa.Array) -> Any:
-        if isinstance(dtype, types.DecimalType):
+        if isinstance(dtype, (types.DecimalType, types.DateType)):
             return _objects(read(array))
-        if ticks:
-            nulls = nulls_of(array)
-            raw = filled(array, _numpy_type(dtype), nulls)
-            if not ticks.holds(raw):
-                return read(array)  # It says what is wrong, and where.
-            if isinstance(dtype, types.DateType):
-                return ticks.objects(raw, nulls)
+        if ticks and not ticks.holds(filled(array, _numpy_type(dtype), nulls_of(array))):
+            return read(array)  # It says what is wrong, and where.
         try:
             return array.to_numpy(zero_copy_only=False)
         except pa.ArrowException:
