@@ -1,7 +1,6 @@
 package dev.udfbridge.duckdb;
 
 import dev.udfbridge.types.DataType;
-import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -30,13 +29,7 @@ final class CsvInput {
       throws SQLException {
     database.stopOptimising();
     CsvInput input = new CsvInput(options);
-    for (Path path : paths) {
-      try {
-        input.add(CsvSurvey.of(new CsvFile(path, options, database), database, options));
-      } catch (IOException | SQLException e) {
-        throw Failures.unreadable(path, e);
-      }
-    }
+    Surveys.of(paths, database, options).forEach(input::add);
     return input.queries();
   }
 

@@ -33,10 +33,11 @@ final class CsvSurvey {
     this.tallies = Stream.generate(Tally::new).limit(file.width()).toList();
   }
 
-  static CsvSurvey of(CsvFile file, Database database, ReadOptions options)
+  /** Borrows {@code scanner} for this call, and {@code database} for later questions. */
+  static CsvSurvey of(CsvFile file, Database database, Database scanner, ReadOptions options)
       throws IOException, SQLException {
     try {
-      CsvSurvey survey = new CsvSurvey(file, database, options).run();
+      CsvSurvey survey = new CsvSurvey(file, database, options).run(scanner);
       if (!survey.needsCopy()) {
         return survey;
       }
@@ -46,16 +47,16 @@ final class CsvSurvey {
       }
     }
     file.tidy();
-    return of(file, database, options);
+    return of(file, database, scanner, options);
   }
 
   private boolean needsCopy() {
     return !file.isTidy() && tallies.stream().anyMatch(tally -> tally.has(Mark.PADDED));
   }
 
-  private CsvSurvey run() throws SQLException {
+  private CsvSurvey run(Database scanner) throws SQLException {
     int sample = Math.max(SAMPLE_ROWS / 8, Math.min(SAMPLE_ROWS, SAMPLE_CELLS / file.width()));
-    long cells = count(cellsOf(file.rows(sample)));
+    long cells = count(cellsOf(file.rows(sample)), scanner);
     tallies.forEach(Tally::endSample);
     if (cells == (long) sample * file.width() && !needsCopy()) {
       String rows =
@@ -64,7 +65,7 @@ final class CsvSurvey {
                   file.each(i -> "CASE WHEN %s THEN c%d END AS c%<d".formatted(isNews(i), i)),
                   file.rows(Long.MAX_VALUE),
                   file.each(i -> "c" + i));
-      count("(FROM %s WHERE cell IS NOT NULL)".formatted(cellsOf(rows)));
+      count("(FROM %s WHERE cell IS NOT NULL)".formatted(cellsOf(rows)), scanner);
     }
     return this;
   }
@@ -92,7 +93,7 @@ final class CsvSurvey {
   }
 
   /** Adds cells to the tallies, and gives their number. */
-  private long count(String cells) throws SQLException {
+  private long count(String cells, Database scanner) throws SQLException {
     String query =
         "SELECT i, kind, count(*), min(cell), %s FROM (SELECT i, cell, %s AS kind FROM %s) GROUP BY 1, 2"
             .formatted(
@@ -101,7 +102,7 @@ final class CsvSurvey {
                     .collect(Collectors.joining(", ")),
                 Kind.sql("cell", options.dateFormat()),
                 cells);
-    return database.list(query, this::add).stream().mapToLong(Long::longValue).sum();
+    return scanner.list(query, this::add).stream().mapToLong(Long::longValue).sum();
   }
 
   private long add(ResultSet group) throws SQLException {

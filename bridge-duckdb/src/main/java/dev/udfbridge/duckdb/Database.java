@@ -20,6 +20,7 @@ import org.apache.arrow.vector.ipc.ArrowReader;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.duckdb.DuckDBConnection;
 import org.duckdb.DuckDBDriver;
+import org.jspecify.annotations.Nullable;
 
 /** A private in-memory DuckDB that downloads nothing and spills only into a folder of its own. */
 final class Database implements AutoCloseable {
@@ -33,9 +34,9 @@ final class Database implements AutoCloseable {
 
   private final DuckDBConnection connection;
   private final Path scratch;
-  private final Janitor janitor;
+  private final @Nullable Janitor janitor;
 
-  private Database(DuckDBConnection connection, Path scratch, Janitor janitor) {
+  private Database(DuckDBConnection connection, Path scratch, @Nullable Janitor janitor) {
     this.connection = connection;
     this.scratch = scratch;
     this.janitor = janitor;
@@ -68,6 +69,11 @@ final class Database implements AutoCloseable {
     settings.setProperty("enable_external_file_cache", "false");
     settings.setProperty(DuckDBDriver.JDBC_STREAM_RESULTS, "true");
     return settings;
+  }
+
+  /** The same database, for queries beside this one's. The caller closes it first. */
+  Database connectAgain() throws SQLException {
+    return new Database(connection.duplicate(), scratch, null);
   }
 
   /** Lends the connection until this database is closed. */
@@ -164,9 +170,13 @@ final class Database implements AutoCloseable {
    * needs more stack than Java's threads have: a native overflow would end the JVM.
    */
   static void start(Runnable work) {
+    thread(work).start();
+  }
+
+  static Thread thread(Runnable work) {
     Thread thread = new Thread(null, work, "udf-bridge-duckdb", STACK_BYTES);
     thread.setDaemon(true);
-    thread.start();
+    return thread;
   }
 
   @Override

@@ -19,10 +19,13 @@ final class Tally {
     BEYOND_POINT(inNumbers("NOT " + Sql.matches("cell", "[-+.\\deE]*\\d"))),
     /** The same, for decimal commas. */
     BEYOND_COMMA(inNumbers("NOT " + Sql.matches("cell", "[-+,\\deE]*\\d"))),
-    /** 18 significant digits, or 16 before the decimal separator: maybe more than a double has. */
+    /**
+     * 18 significant digits, or 16 before the decimal separator: maybe more than a double has.
+     * Without its anchor the pattern has a state for each mix of zeros and other digits.
+     */
     MANY_DIGITS(
         inNumbers(
-            "strlen(cell) > %d AND NOT regexp_matches(cell, '[eE]') AND regexp_matches(cell, '[1-9](\\D?\\d){17}|\\d{16}[.,]|(\\D\\d{3}){5}')"
+            "strlen(cell) > %d AND NOT regexp_matches(cell, '[eE]') AND regexp_matches(cell, '^[^1-9]*[1-9](\\D?\\d){17}|\\d{16}[.,]|(\\D\\d{3}){5}')"
                 .formatted(Digits.OF_DOUBLE))),
     CLOCK(inDates("contains(cell, ':')")),
     NANOSECONDS(inDates("regexp_matches(cell, '\\.\\d{6}0*[1-9]')"));

@@ -1,7 +1,9 @@
 package dev.udfbridge.duckdb;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.udfbridge.error.InputException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -66,5 +68,16 @@ class InputFilesTest extends FileFixture {
     refusal(folder.resolve("*.csv"), DEFAULTS).hasMessageContaining("Found no");
     refusal(save("a.xlsx", "x"), DEFAULTS).hasMessageContaining("format");
     refusal(save("a.arrow", "text"), DEFAULTS).hasMessageContaining("no Arrow");
+  }
+
+  @Test
+  void theFirstFileThatCannotBeReadIsReportedThoughALaterOneFailsSooner() throws IOException {
+    save("in/1.csv", "a,b\n" + "1,2\n".repeat(50_000) + "1,2,3\n");
+    for (int i = 2; i <= 9; i++) {
+      save("in/" + i + ".csv", "a,b\n1,2\n1,2,3\n");
+    }
+    assertThatThrownBy(() -> read(folder.resolve("in")))
+        .isInstanceOf(InputException.class)
+        .hasMessageContainingAll("1.csv", "50002");
   }
 }
