@@ -15,6 +15,7 @@ final class BatchFeed implements Feed {
   private final Rebatcher input;
   private final Outbound outbound;
   private final SendBuffers buffers = new SendBuffers();
+  private final Loans loans = new Loans();
   private final Shelf shelf;
   private final Task task;
   private final Job job;
@@ -61,8 +62,12 @@ final class BatchFeed implements Feed {
 
   private Parcel pack(Batch batch) {
     try (Batch arguments = outbound.arguments(batch)) {
-      ByteBuf bytes = buffers.encode(arguments, outbound.encoder());
+      ByteBuf lent = loans.lend(arguments, outbound.encoder());
+      ByteBuf bytes = lent == null ? buffers.take(arguments.bytes()) : lent;
       try {
+        if (lent == null) {
+          outbound.encoder().write(arguments, bytes);
+        }
         Shelf.Item held = task.type().has(Trait.UNMATCHED) ? null : shelf.put(batch);
         return new Parcel(bytes.retain(), row, batch.rows(), held, null, false);
       } finally {
@@ -83,8 +88,9 @@ final class BatchFeed implements Feed {
   @Override
   public void close() {
     try (input;
-        shelf) {
-      buffers.close();
+        shelf;
+        buffers) {
+      loans.close();
     }
   }
 }
