@@ -45,7 +45,13 @@ ODD_VALUES = [
     *(date.min, datetime.max, datetime(2020, 1, 1), timedelta.max, timedelta(-1)),
     *(datetime.min, datetime(2020, 1, 1, tzinfo=timezone.utc), timedelta(99_999_999, 1, 1)),
     *(timedelta(-99_999_999, 1, 1), timedelta(106_751_991), timedelta(106_751_992)),
-    *(np.str_("a\0"), np.bytes_(b"a\0"), np.float32("nan"), complex("nan"), np.datetime64("NaT")),
+    *(
+        np.str_("a\0"),
+        np.bytes_(b"a\0"),
+        np.float32("nan"),
+        complex("nan"),
+        np.datetime64("NaT", "s"),
+    ),
     *(time(0), time(1, 2, 3, 4), time(0, tzinfo=timezone.utc), [1], {"a": 1}),
 ]
 
@@ -98,7 +104,7 @@ def test_a_member_is_converted_as_a_lone_value_is(dtype, nan_is_null):
 
 
 def called(dtype, session, values):
-    call_each, finish = row_results(dtype, session, arity=1, is_last=False)
+    call_each, finish = row_results(dtype, session, arity=1, is_last=False, is_arrow=False)
     return finish(call_each(lambda value: value, iter(values)))
 
 
@@ -115,6 +121,16 @@ def test_a_calls_result_is_converted_as_a_lone_value_is(dtype, zone, has_pandas,
         found = fits(partial(called, dtype, session), column)
         found = found if found == "misfit" or all_fit(dtype, found) else "misfit"
         assert same(found, fits(lambda values: [*map(lone, values)], column)), value
+
+
+@pytest.mark.parametrize("zone", ZONES[:4])
+@pytest.mark.parametrize("dtype", SIMPLE_TYPES[-6:-1], ids=str)
+def test_times_that_leave_as_an_array_are_what_raw_values_would_be(dtype, zone):
+    rng, session = random.Random(0), Session(zone, False)
+    raw = [random_value(rng, dtype, 0.2, False) for _ in range(100)]
+    call_each, finish = row_results(dtype, session, arity=1, is_last=True, is_arrow=True)
+    found = finish(call_each(lambda value: value, iter(arguments(dtype, session)(list(raw)))))
+    assert found == (raw if type(found) is list else list_writer(dtype, session)(raw))
 
 
 def worded(convert, value):

@@ -198,9 +198,9 @@ def _read_decimals(array: pa.Array) -> list[Any]:
 
 
 def _read_numbers(array: pa.Array, code: str) -> list[Any]:
-    if array.null_count or not len(array):
+    if not len(array) or (array.null_count and _QUICK_LISTS):
         return _to_list(array.view(_STORAGE[code]))
-    return _numbers(array, code, len(array))
+    return with_nulls(array, _numbers(array, code, len(array)))
 
 
 def _numbers(array: pa.Array, code: str, count: int) -> list[Any]:

@@ -92,14 +92,16 @@ def list_writer(dtype: types.DataType, session: Session) -> Writer:
     return write_numbers if type(dtype) in NUMBER_CODES else write_natively
 
 
-def tick_counter(dtype: types.DataType) -> Callable[[list[Any]], list[Any]]:
-    """To raw values, from those mixed with dates, naive times, or else timedeltas that fit.
+def tick_counter(dtype: types.DataType, session: Session, as_array: bool) -> Callable[[Any], Any]:
+    """From raw values mixed with dates, naive times, or else timedeltas that fit.
 
-    It imports pandas.
+    It gives raw values or a canonical array, and imports pandas.
     """
-    kinds = {types.DateType: pa.date32(), types.TimeType: pa.time64("ns")}
-    kind, read = kinds.get(type(dtype), pa.duration("us")), list_reader(dtype)
-    return lambda values: read(pa.array(values, kind))
+    kind, read = arrow_type(dtype, session), list_reader(dtype)
+    given = pa.duration("us") if pa.types.is_timestamp(kind) else kind
+    if as_array:
+        return lambda values: pa.array(values, given).view(kind)
+    return lambda values: read(pa.array(values, given))
 
 
 def _fill_nulls(values: list[Any], filler: Any) -> tuple[list[Any], pa.Buffer]:

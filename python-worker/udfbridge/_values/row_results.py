@@ -25,8 +25,13 @@ class RowResults(NamedTuple):
     finish: Callable[[list[Any]], list[Any]]
 
 
-def row_results(dtype: types.DataType, session: Session, arity: int, is_last: bool) -> RowResults:
-    """The results of a task's last function only leave: they are no other's arguments."""
+def row_results(
+    dtype: types.DataType, session: Session, arity: int, is_last: bool, is_arrow: bool
+) -> RowResults:
+    """The results of a task's last function only leave: they are no other's arguments.
+
+    If they leave as Arrow, ``finish`` may give a canonical array.
+    """
     usual: Usual | None = None
     finish: Callable[[list[Any]], list[Any]] = _as_they_are
     if plain := plain_type(dtype):
@@ -50,7 +55,7 @@ def row_results(dtype: types.DataType, session: Session, arity: int, is_last: bo
     ):
         from udfbridge._values.arrow_write import tick_counter
 
-        finish = tick_counter(dtype)
+        finish = tick_counter(dtype, session, as_array=is_last and is_arrow)
     if usual is None:
         return RowResults(call_loop(member(dtype, session, False), arity), finish)
     return RowResults(usual_call_loop(usual, result_converter(dtype, session), arity), finish)

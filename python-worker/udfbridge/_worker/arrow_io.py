@@ -93,6 +93,7 @@ class ArrowOutput:
 class ArrowRows:
     """Columns of raw values, as Arrow batches."""
 
+    is_arrow = True
     _output: ArrowOutput
     _writers: list[Callable[[list[Any]], pa.Array]]
 
@@ -115,7 +116,7 @@ class ArrowRows:
         arrays = []
         for index, column in enumerate(columns):
             self._task.blamed = min(index, len(self._task.functions) - 1)
-            arrays.append(self._writers[index](column))
+            arrays.append(column if isinstance(column, pa.Array) else self._writers[index](column))
         return self._output.write(arrays)
 
     def finish(self) -> None:

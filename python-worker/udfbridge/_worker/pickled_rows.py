@@ -13,6 +13,7 @@ from udfbridge.types import DataType, DecimalType
 
 
 class PickledRows:
+    is_arrow = False
     _are_decimals: list[bool]
 
     def __init__(self, task: Task) -> None:

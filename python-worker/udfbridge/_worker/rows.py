@@ -28,6 +28,8 @@ NESTED = (ArrayType, MapType, StructType)
 class RowSerializer(Protocol):
     """Carries columns of raw values, as lists."""
 
+    is_arrow: bool  # If so, it also writes canonical arrays.
+
     def batches(self) -> Iterator[tuple[int, list[list[Any]]]]: ...
 
     def start(self, types: Sequence[DataType], in_struct: bool) -> None: ...
@@ -44,7 +46,9 @@ def run_rows(task: Task, serializer: RowSerializer) -> None:
         return
     returns = [function.returns for function in task.functions]
     calls = [
-        (_AsyncCall if isinstance(function.target, Awaited) else _RowCall)(task, function)
+        _AsyncCall(task, function)
+        if isinstance(function.target, Awaited)
+        else _RowCall(task, function, serializer.is_arrow)
         for function in task.functions
     ]
 
@@ -132,12 +136,13 @@ class _AsyncCall:
 
 
 class _RowCall:
-    def __init__(self, task: Task, function: Function) -> None:
+    def __init__(self, task: Task, function: Function, is_arrow: bool) -> None:
         self._task = task
         self._call = function.positional()
         self._arguments = argument_reader(task, function)
+        is_last = function is task.functions[-1]
         self._call_each, self._finish = row_results(
-            function.returns, task.session, len(function.columns), function is task.functions[-1]
+            function.returns, task.session, len(function.columns), is_last, is_arrow
         )
         self._are_nested = [isinstance(task.column_types[at], NESTED) for at in function.columns]
 
