@@ -27,7 +27,7 @@ from udfbridge import Row
 from udfbridge import types as t
 from udfbridge._values import Misfit, Session, arguments, clock, plain_type, result_converter
 from udfbridge._values.arrow import arrow_type, list_reader, list_writer, sequence_reader
-from udfbridge._values.loops import rows_loop
+from udfbridge._values.call_loops import rows_loop
 from udfbridge._values.misfit import convert_rows
 from udfbridge._values.pandas_container import PandasContainer
 from udfbridge._values.pyarrow_container import PyarrowContainer

@@ -12,11 +12,13 @@ from typing import Any
 
 from udfbridge import types
 from udfbridge._row import row_class
-from udfbridge._values.loops import Member, array_loop, call_loop, failed_row, map_loop, struct_loop
+from udfbridge._values.call_loops import call_loop, failed_row
+from udfbridge._values.member_loops import array_loop, map_loop, struct_loop
 from udfbridge._values.misfit import Convert, Misfit, Unfit
 from udfbridge._values.names import match_names
 from udfbridge._values.rules import INTEGER_BITS, Rules, simple_rules
 from udfbridge._values.session import Session
+from udfbridge._values.steps import Member
 from udfbridge._values.unwrap import Attributes, Labelled, Members, Named, unwrap
 
 _PLAIN: dict[type, type] = {

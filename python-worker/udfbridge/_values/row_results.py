@@ -9,8 +9,8 @@ from decimal import Decimal
 from typing import Any, NamedTuple
 
 from udfbridge import types
+from udfbridge._values.call_loops import CallLoop, Usual, call_loop, usual_call_loop
 from udfbridge._values.clock import EPOCH
-from udfbridge._values.loops import CallLoop, Usual, call_loop, usual_call_loop
 from udfbridge._values.results import list_converter, member, plain_type, result_converter
 from udfbridge._values.session import Session
 

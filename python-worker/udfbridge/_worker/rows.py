@@ -6,7 +6,7 @@ from itertools import repeat
 from typing import Any, Protocol
 
 from udfbridge import _values
-from udfbridge._values.loops import failed_row
+from udfbridge._values.call_loops import failed_row
 from udfbridge._values.row_results import row_results
 from udfbridge._worker.awaiting import MOST_AT_ONCE, Awaited
 from udfbridge._worker.clock import DECODE, ENCODE, FUNCTION

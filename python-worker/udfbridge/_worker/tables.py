@@ -12,7 +12,7 @@ from typing import Any
 
 from udfbridge import SkipRestOfInputTableException, _values
 from udfbridge._values import Misfit
-from udfbridge._values.loops import rows_loop
+from udfbridge._values.call_loops import rows_loop
 from udfbridge._values.misfit import convert_rows
 from udfbridge._values.results import all_fit
 from udfbridge._worker.channel import STOPPED
