@@ -85,7 +85,7 @@ public final class BatchUnpickler {
     field = -1;
     Frame frame = copy(bytes);
     try {
-      int rows = scanned(frame.fromStart(), scan);
+      int rows = scanned(frame.withoutMemo(), scan);
       if (rows < 0) {
         writers.forEach(writer -> writer.truncate(0));
         rows = add.applyAsInt(GuardedUnpickler.read(frame), frame);
@@ -134,15 +134,15 @@ public final class BatchUnpickler {
     if (!(pickled instanceof Object[] columns) || columns.length != decoders.size()) {
       throw Py.malformed("it is no tuple of " + Wording.items(decoders.size()), null);
     }
-    int rows = columns.length == 0 ? 0 : list(columns[0]).items.size();
+    long rows = columns.length == 0 ? 0 : list(columns[0]).size;
     for (field = 0; field < columns.length; field++) {
       Py.Container column = list(columns[field]);
-      if (column.items.size() != rows) {
+      if (column.size != rows) {
         throw Py.malformed("its columns differ in length", null);
       }
       columnDecoders.get(field).addItems(column, frame);
     }
-    return rows;
+    return (int) rows;
   }
 
   private int addValues(@Nullable Object pickled, Frame frame) {
@@ -158,7 +158,7 @@ public final class BatchUnpickler {
         addRow(cells, frame);
       }
     }
-    return values.items.size();
+    return (int) values.size;
   }
 
   private int addTableRows(@Nullable Object pickled, Frame frame) {

@@ -4,6 +4,7 @@ import dev.udfbridge.core.value.CellWriter;
 import dev.udfbridge.core.value.Utf8;
 import dev.udfbridge.types.DataType;
 import dev.udfbridge.types.DataType.Simple;
+import java.io.IOException;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.List;
@@ -51,8 +52,59 @@ final class CellDecoder {
 
   /** Adds each item of a list or set. */
   void addItems(Py.Container items, Frame frame) {
+    addInTurn(items, this, this, frame);
+  }
+
+  /** Gives the first item to {@code even}, the second to {@code odd}, and so on. */
+  private static void addInTurn(
+      Py.Container items, CellDecoder even, CellDecoder odd, Frame frame) {
+    boolean isEven = true;
     for (Object item : items.items) {
-      add(item, frame);
+      frame.spend(1);
+      if (item instanceof Py.Run run) {
+        addRun(run, even, odd, frame); // A dict's run holds whole entries.
+      } else {
+        (isEven ? even : odd).add(item, frame);
+        isEven = !isEven;
+      }
+    }
+  }
+
+  private static void addRun(Py.Run run, CellDecoder even, CellDecoder odd, Frame frame) {
+    frame.position = run.start();
+    frame.spend(Math.max(even.weight, odd.weight) * run.count());
+    try {
+      for (int i = 0; i < run.count(); i++) {
+        ((i & 1) == 0 ? even : odd).addScalar(frame.scalar(), frame);
+      }
+    } catch (IOException e) {
+      throw new IllegalStateException("A run that was read once cannot be read again", e);
+    }
+    frame.spend(frame.position - run.start());
+  }
+
+  /** Adds the scalar that the frame has just read. */
+  void addScalar(int kind, Frame frame) {
+    if (kind != usualKind) {
+      addValue(frame.box(kind), frame);
+    } else if (kind == Frame.INTEGER) {
+      out.addLong(frame.value);
+    } else if (kind == Frame.REAL) {
+      addReal(Double.longBitsToDouble(frame.value), frame);
+    } else if (kind == Frame.BOOLEAN) {
+      out.add(frame.value != 0);
+    } else {
+      out.addBytes(frame.data, frame.position - (int) frame.value, (int) frame.value);
+    }
+  }
+
+  private void addReal(double real, Frame frame) {
+    if (out.type() == Simple.DOUBLE) {
+      out.addDouble(real);
+    } else if (Float.isFinite((float) real)) {
+      out.addDouble((float) real);
+    } else {
+      addValue(real, frame);
     }
   }
 
@@ -133,10 +185,8 @@ final class CellDecoder {
     if (out.type() instanceof DataType.ArrayOf && !dict) {
       children.get(0).addItems(container, frame);
     } else if (out.type() instanceof DataType.MapOf && dict) {
-      frame.spend((long) Frame.OBJECT_BYTES * container.items.size());
-      for (int i = 0; i < container.items.size(); i++) {
-        children.get(i % 2).add(container.items.get(i), frame);
-      }
+      frame.spend(Frame.OBJECT_BYTES * container.size);
+      addInTurn(container, children.get(0), children.get(1), frame);
     } else {
       throw out.wrongKind(container);
     }

@@ -3,7 +3,6 @@ package dev.udfbridge.pickle;
 import dev.udfbridge.core.value.CellWriter;
 import dev.udfbridge.error.ValueException;
 import dev.udfbridge.types.DataType;
-import dev.udfbridge.types.DataType.Simple;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import net.razorvine.pickle.Opcodes;
@@ -26,7 +25,6 @@ final class CellScanner {
   private final CellWriter out;
   private final CellScanner[] children;
   private final int usualKind;
-  private final boolean isFloat;
   private final boolean isStruct;
 
   CellScanner(CellDecoder decoder) {
@@ -34,7 +32,6 @@ final class CellScanner {
     out = decoder.out;
     children = decoder.children.stream().map(CellScanner::new).toArray(CellScanner[]::new);
     usualKind = decoder.usualKind;
-    isFloat = out.type() == Simple.FLOAT;
     isStruct = out.type() instanceof DataType.Struct;
   }
 
@@ -136,26 +133,10 @@ final class CellScanner {
       return kind == Frame.NO_SCALAR ? container(frame) : kind == Frame.TEXT && decimal(frame);
     } else if (kind != usualKind) {
       return false;
-    } else if (kind == Frame.INTEGER) {
-      out.addLong(frame.value);
-    } else if (kind == Frame.REAL) {
-      addReal(Double.longBitsToDouble(frame.value), frame);
-    } else if (kind == Frame.BOOLEAN) {
-      out.add(frame.value != 0);
     } else {
-      out.addBytes(frame.data, frame.position - (int) frame.value, (int) frame.value);
+      decoder.addScalar(kind, frame);
     }
     return true;
-  }
-
-  private void addReal(double real, Frame frame) {
-    if (!isFloat) {
-      out.addDouble(real);
-    } else if (Float.isFinite((float) real)) {
-      out.addDouble((float) real);
-    } else {
-      decoder.add(real, frame);
-    }
   }
 
   private boolean container(Frame frame) throws IOException {

@@ -36,6 +36,7 @@ final class Frame extends InputStream {
   private final int end;
   private final long allowance;
   private long spent;
+  private boolean skipsMemo;
   int position;
 
   /** The last scalar: its bits, or the length of its bytes, which end at the position. */
@@ -47,9 +48,11 @@ final class Frame extends InputStream {
     allowance = Math.min(Runtime.getRuntime().maxMemory() / 4, (256L << 20) + 64L * end);
   }
 
-  /** The same pickle, not yet read. */
-  Frame fromStart() {
-    return new Frame(data, end);
+  /** The same pickle from its start, for a reader that never looks up the memo. */
+  Frame withoutMemo() {
+    Frame frame = new Frame(data, end);
+    frame.skipsMemo = true;
+    return frame;
   }
 
   /** Counts memory that the pickle unfolds to. Through its memo, a few bytes can stand for any. */
@@ -106,10 +109,7 @@ final class Frame extends InputStream {
       case Opcodes.SHORT_BINBYTES -> bytes(BYTES, argument & 0xff, 2);
       case Opcodes.BINBYTES -> bytes(BYTES, signedInt(argument), 5);
       case Opcodes.BINBYTES8, Opcodes.BYTEARRAY8 -> bytes(BYTES, argument, 9);
-      case Opcodes.FRAME, Opcodes.MEMOIZE -> {
-        skipFiller();
-        yield scalar();
-      }
+      case Opcodes.FRAME, Opcodes.MEMOIZE -> skipFiller() ? scalar() : NO_SCALAR;
       default -> NO_SCALAR;
     };
   }
@@ -127,11 +127,11 @@ final class Frame extends InputStream {
     return true;
   }
 
-  /** Passes over framing, and over memo entries, which only {@link GuardedUnpickler} looks up. */
+  /** Passes over framing, and maybe over memo entries. True if there were any. */
   private boolean skipFiller() throws IOException {
     int start = position;
     for (int opcode = data[position] & 0xff;
-        opcode == Opcodes.FRAME || opcode == Opcodes.MEMOIZE;
+        opcode == Opcodes.FRAME || (skipsMemo && opcode == Opcodes.MEMOIZE);
         opcode = data[position] & 0xff) {
       advance(opcode == Opcodes.FRAME ? 1 + Long.BYTES : 1);
     }

@@ -48,7 +48,6 @@ final class GuardedUnpickler extends Unpickler {
     switch (opcode) {
       case Opcodes.PROTO,
           Opcodes.STOP,
-          Opcodes.MARK,
           Opcodes.POP,
           Opcodes.EMPTY_TUPLE,
           Opcodes.TUPLE,
@@ -62,6 +61,7 @@ final class GuardedUnpickler extends Unpickler {
           Opcodes.LONG_BINGET -> {
         return super.dispatch(opcode);
       }
+      case Opcodes.MARK -> mark();
       case Opcodes.POP_MARK -> stack.pop_all_since_marker();
       case Opcodes.EMPTY_LIST -> stack.add(new Py.Container("list"));
       case Opcodes.EMPTY_DICT -> stack.add(new Py.Container("dict"));
@@ -96,6 +96,26 @@ final class GuardedUnpickler extends Unpickler {
     stack.add(frame.box(kind));
   }
 
+  /** Scalars that go straight into a list or dict stay in the frame, to be decoded from there. */
+  private void mark() throws IOException {
+    int start = frame.position;
+    if (stack.size() > 0 && stack.peek() instanceof Py.Container target) {
+      int count = 0;
+      while (frame.scalar() != Frame.NO_SCALAR) {
+        count++;
+      }
+      int end = frame.read();
+      if ((end == Opcodes.APPENDS && target.is("list"))
+          || (end == Opcodes.SETITEMS && target.is("dict") && count % 2 == 0)) {
+        target.items.add(new Py.Run(start, count));
+        target.size += count;
+        return;
+      }
+    }
+    frame.position = start;
+    stack.add_mark();
+  }
+
   private void build(String type) throws IOException {
     List<Object> items = stack.pop_all_since_marker();
     stack.add(new Py.Container(type));
@@ -112,6 +132,7 @@ final class GuardedUnpickler extends Unpickler {
     boolean whole = !type.equals("dict") || items.size() % 2 == 0;
     if (target instanceof Py.Container container && container.is(type) && whole) {
       container.items.addAll(items);
+      container.size += items.size();
     } else if (!(target instanceof Py.Foreign)) {
       throw new IOException("it has items that fit no " + type);
     }

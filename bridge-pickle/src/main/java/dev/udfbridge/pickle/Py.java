@@ -31,6 +31,9 @@ final class Py {
     }
   }
 
+  /** Neighbours in a list or dict that are all scalars, left in the frame from {@code start} on. */
+  record Run(int start, int count) {}
+
   /** A class, function or singleton that the pickle names. It is never looked up. */
   record Global(String name) {}
 
@@ -41,6 +44,7 @@ final class Py {
   static final class Container {
     final String type;
     final List<@Nullable Object> items = new ArrayList<>(0);
+    long size;
 
     Container(String type) {
       this.type = type;
@@ -64,7 +68,7 @@ final class Py {
     } else if (value instanceof Global global) {
       return "the object " + Wording.shorten(global.name);
     } else if (value instanceof Container container) {
-      int size = container.items.size() / (container.is("dict") ? 2 : 1);
+      long size = container.is("dict") ? container.size / 2 : container.size;
       return Wording.items(size) + " (" + container.type + ")";
     } else if (value instanceof Chars chars) {
       return chars.text ? describe(chars.head(400)) : chars.length + " bytes (bytes)";

@@ -56,6 +56,16 @@ class RoundTripTest extends CodecTest {
   }
 
   @Test
+  void theGeneralPathMakesNoObjectForEachNumberOfAList() {
+    // PySpark's worker sends a repeated text through the memo, which one pass cannot follow.
+    byte[] pickle = python.eval("memo(['a', 'a', [*range(100_000)]])");
+    Frame frame = new Frame(Arrays.copyOf(pickle, pickle.length + Frame.PADDING), pickle.length);
+    var numbers = (Py.Container) ((Py.Container) GuardedUnpickler.read(frame)).items.get(2);
+    assertThat(numbers.size).isEqualTo(100_000);
+    assertThat(numbers.items).hasSizeLessThanOrEqualTo(100);
+  }
+
+  @Test
   void usualResultsAreReadInOnePass() throws IOException {
     String rows =
         """
