@@ -381,3 +381,15 @@ def test_pyarrow_frames_held_whole_join_with_those_that_need_a_check():
         assert collector.add(frame) == len(frame)
         numbers[:] = -1
     assert pa.table(collector.finish(), struct.fieldNames()).to_pylist() == due
+
+
+def test_the_first_bad_argument_is_blamed_whichever_member_holds_it():
+    far, date_type = 4_000_000, t.DateType()
+    for dtype, raw in (
+        (struct_of(a=date_type, b=date_type), [(0, 0), (0, far), (far, 0)]),
+        (t.MapType(date_type, date_type), [{0: 0}, {0: far}, {far: 0}]),
+    ):
+        column = sequence_reader(dtype)(list_writer(dtype, UTC)(raw))
+        with pytest.raises(Misfit) as caught:
+            arguments(dtype, UTC)(column)
+        assert caught.value.row == 1

@@ -18,6 +18,7 @@ from udfbridge._row import row_class
 from udfbridge._values.arrow_types import NUMBER_CODES
 from udfbridge._values.misfit import Misfit, blame_owner, convert_rows, show
 from udfbridge._values.row_arguments import FEW_ROWS, argument_dict, arguments, needs_conversion
+from udfbridge._values.rules import decimal_step
 from udfbridge._values.session import Session
 
 Reader = Callable[[pa.Array], list[Any]]
@@ -193,7 +194,7 @@ def _read_decimals(array: pa.Array) -> list[Any]:
         return [None if text is None else Decimal(text) for text in texts]
     numbers = _numbers(unscaled, "q", len(array)) if len(array) else []
     with localcontext(_EXACT):
-        step = Decimal((0, (1,), -array.type.scale))
+        step = decimal_step(array.type.scale)
         return with_nulls(array, [*map(mul, repeat(step), numbers)])
 
 

@@ -21,7 +21,7 @@ from pandas.api.types import infer_dtype
 from udfbridge import types
 from udfbridge._values.arrow_write import MANY_ROWS
 from udfbridge._values.results import plain_type
-from udfbridge._values.rules import decimal_text
+from udfbridge._values.rules import decimal_step, decimal_text
 
 _MOST_DIGITS = 38
 
@@ -66,7 +66,7 @@ def _decimals(cells: list[Any], kind: pa.DataType) -> pa.Array | None:
     longest = np.diff(np.frombuffer(ends, np.int32, len(cells) + 1)).max(initial=0)
     if longest + kind.scale <= _MOST_DIGITS and b"E" not in bytes(digits or b""):
         return texts.cast(kind)
-    has_scale = Decimal((0, (1,), -kind.scale)).same_quantum
+    has_scale = decimal_step(kind.scale).same_quantum
     present = (cell for cell in cells if cell is not None)
     return pa.array(cells, kind) if all(map(has_scale, present)) else None
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import cache, partial
 from typing import Any
 
@@ -28,9 +29,16 @@ def arguments(dtype: types.DataType, session: Session) -> Callable[[Any], list[A
 
     @cache
     def from_arrow() -> Callable[[Any], list[Any]]:
-        from udfbridge._values.arrow_read import argument_reader
+        from udfbridge._values.arrow_read import argument_reader, list_reader
 
-        return argument_reader(dtype, session)
+        at_once = argument_reader(dtype, session)
+
+        def read(array: Any) -> list[Any]:
+            with suppress(Misfit):  # Field by field, it may have passed over an earlier bad row.
+                return at_once(array)
+            return from_list(list_reader(dtype)(array))
+
+        return read
 
     return lambda column: from_list(column) if type(column) is list else from_arrow()(column)
 

@@ -12,6 +12,7 @@ from udfbridge import types
 from udfbridge._values.call_loops import CallLoop, Usual, call_loop, usual_call_loop
 from udfbridge._values.clock import EPOCH
 from udfbridge._values.results import list_converter, member, plain_type, result_converter
+from udfbridge._values.rules import decimal_step
 from udfbridge._values.session import Session
 
 
@@ -44,7 +45,7 @@ def row_results(
         usual = _keep(
             Decimal,
             "and has_scale(result) and result.adjusted() < digits and result",  # Zero may be -0.
-            has_scale=Decimal((0, (1,), -dtype.scale)).same_quantum,
+            has_scale=decimal_step(dtype.scale).same_quantum,
             digits=dtype.precision - dtype.scale,
         )
     # pyarrow reads these several times as fast as Python can, but would import pandas to do so.

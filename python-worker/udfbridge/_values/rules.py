@@ -133,10 +133,15 @@ def _float32(value: float) -> Any:
         raise Unfit("it is out of range. Declare double.") from None
 
 
+def decimal_step(scale: int) -> Decimal:
+    """The least positive number with that many digits after the point."""
+    return Decimal((0, (1,), -scale))
+
+
 def _decimal_rules(dtype: types.DecimalType) -> Rules:
     # A context of our own, as the function may have changed the thread's.
     context = Context(dtype.precision, ROUND_HALF_UP, -999, 999, traps=[InvalidOperation])
-    step = Decimal((0, (1,), -dtype.scale))
+    step = decimal_step(dtype.scale)
 
     def rounded(value: Decimal) -> Decimal:
         if not value.is_finite():

@@ -72,21 +72,9 @@ if not ({raw}) and {it} is not None:
     {by_rule}
 """
 
-_PLAIN_ARRAY = """
-if type({it}) is list and len({it}) <= {few}:
-    for {parts} in {it}:
-        if not ({raw}):
-            {by_rule}
-            break
-    else:
-        {it} = {it}.copy()
-elif {it} is not None:
-    {by_rule}
-"""
-
-_PLAIN_MAP = """
-if type({it}) is dict:
-    for {parts} in {it}.items():
+_PLAIN_MEMBERS = """
+if {is_usual}:
+    for {parts} in {members}:
         if not ({raw}):
             {by_rule}
             break
@@ -112,11 +100,14 @@ def step_of(member: Member, it: str) -> Step:
     """Calls no rule for a plain value, or for an array, map or struct of them."""
     dtype, nan_is_null = member.dtype, member.nan_is_null
     names: dict[str, Any] = {f"{it}_find": member.find, f"{it}_otherwise": member.otherwise}
+    is_usual, members = "", it
     match dtype:
         case types.ArrayType():
-            template, kinds = _PLAIN_ARRAY, [dtype.elementType]
+            template, kinds = _PLAIN_MEMBERS, [dtype.elementType]
+            is_usual = f"type({it}) is list and len({it}) <= {FEW_ELEMENTS}"
         case types.MapType():
-            template, kinds = _PLAIN_MAP, [dtype.keyType, dtype.valueType]
+            template, kinds = _PLAIN_MEMBERS, [dtype.keyType, dtype.valueType]
+            is_usual, members = f"type({it}) is dict", f"{it}.items()"
         case types.StructType():
             template, kinds = _PLAIN_STRUCT, [field.dataType for field in dtype]
             names[f"{it}_row"] = row_class(tuple(dtype.fieldNames()))
@@ -130,7 +121,7 @@ def step_of(member: Member, it: str) -> Step:
     else:
         pairs = zip(kinds, parts, strict=True)
         tests = [f"({_is_raw(*pair, nan_is_null)} or {pair[1]} is None)" for pair in pairs]
-        if template is _PLAIN_MAP:  # No key is NULL, and a dict may hold several NaN keys.
+        if isinstance(dtype, types.MapType):  # No key is NULL, and a dict may hold several NaNs.
             tests[0] = _is_raw(kinds[0], parts[0], True)
     source = template.format(
         it=it,
@@ -138,7 +129,8 @@ def step_of(member: Member, it: str) -> Step:
         parts=", ".join(parts),
         raw=" and ".join(tests),
         count=len(parts),
-        few=FEW_ELEMENTS,
+        is_usual=is_usual,
+        members=members,
     )
     return Step(source, names)
 
